@@ -132,7 +132,9 @@ def _find_identifiers(kinds: Kinds, cells: pd.DataFrame) -> set[Hashable]:
     """Name the columns that count the rows, label each one, or are called an identifier."""
     numbers = cells[named(kinds, Kind.NUMBER, Kind.NUMBER_AS_TEXT)]
     whole = ~(numbers.to_numpy() % 1 > 0).any(axis=0)
-    counting = 2 * (np.diff(np.sort(numbers.to_numpy().T)) == 1).sum(axis=1) > len(cells)
+    steps = np.diff(np.sort(numbers.to_numpy().T))
+    smallest = np.where(steps > 0, steps, np.inf).min(axis=1, keepdims=True, initial=np.inf)
+    counting = 2 * (steps == smallest).sum(axis=1) > len(cells)
     called = {name for name in kinds if _IDENTIFIER_NAME.search(str(name).strip())}
     called -= set(numbers.columns[~whole])
     found = {name for name in called if cells[name].nunique() > len(cells) / 4}

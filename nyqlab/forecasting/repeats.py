@@ -3,12 +3,18 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
+from nyqlab._arguments import Floats
 from nyqlab.forecasting.columns import FEW_LEVELS
 
 # Columns are seldom independent, so coincidences may exceed their expected number this often.
 COINCIDENCE_MARGIN = 5
 FEWEST_FINE_VALUES = 20
+# Twins lie within one of these shares of the columns' spread, and other rows APART times as far.
+NEAR, APART = 0.05 / 2.0 ** np.arange(20), 4
+FEWEST_TWINS, MOST_TWINS = 8, 10
+MIXTURES, MOST_SAMPLED = 8, 1000
 
 
 def find_copies(table: pd.DataFrame, y: pd.Series) -> NDArray[np.bool_]:
@@ -17,7 +23,8 @@ def find_copies(table: pd.DataFrame, y: pd.Series) -> NDArray[np.bool_]:
     In a table of a few yes-or-no columns most rows repeat, and future rows will too. Those are
     separate observations, and holding them out together would make every model look useless.
     """
-    rows, target = len(y), _codes(y)
+    table = _with_twins_made_equal(pd.concat([table, y], axis=1, ignore_index=True))
+    rows, target = len(y), _codes(table.pop(table.columns[-1]))
     # Rows of one class resemble each other, so how common a value is depends on the class.
     classes = target if target.max() < FEW_LEVELS else np.zeros_like(target)
     peers = np.bincount(classes)[classes]
@@ -48,23 +55,50 @@ def find_copies(table: pd.DataFrame, y: pd.Series) -> NDArray[np.bool_]:
     return copies & (copies.sum() > 1 + COINCIDENCE_MARGIN * pairs_by_chance)
 
 
+def _with_twins_made_equal(table: pd.DataFrame) -> pd.DataFrame:
+    """Give rows that differ only by rounding, or by a trace of noise, the same cells."""
+    measured = np.array([dtype.kind == "f" for dtype in table.dtypes])
+    values = table.loc[:, measured].astype(float).where(np.isfinite)
+    values = (values - values.median()).fillna(0).to_numpy()
+    if not values.any():
+        return table
+    spreads = np.subtract(*np.percentile(values, [95, 5], axis=0)) / 3
+    spreads = np.where(spreads > 0, spreads, values.std(axis=0))
+    values = values / np.where(spreads > 0, spreads, 1)
+    labels = np.zeros(len(table), dtype=np.intp)
+    for _, column in table.loc[:, ~measured].items():
+        labels = pd.factorize(labels * len(table) + _codes(column))[0]
+    # A few mixtures of the columns keep the distances, and keep the search quick.
+    mixing = np.linalg.qr(np.random.default_rng(0).normal(size=(values.shape[1], MIXTURES)))[0]
+    points = np.c_[values @ mixing / np.sqrt(mixing.shape[1]), labels]
+    points, first, which = np.unique(points, return_index=True, return_inverse=True, axis=0)
+    twin = first[_first_twins(points)][which.ravel()]
+    alike = abs(values - values[twin]).max(axis=1) < APART * NEAR[0]
+    return table.iloc[np.where(alike, twin, np.arange(len(table)))]
+
+
+def _first_twins(points: Floats) -> NDArray[np.intp]:
+    """Return the first of each point's twins, or else the point's own position.
+
+    Twins are far closer to each other than to any other point. Points that are close by chance
+    mostly have more neighbours a little further off.
+    """
+    tree, own = KDTree(points), np.arange(len(points))
+    sample = points[:: 1 + len(points) // MOST_SAMPLED]
+    gaps = tree.query(sample, MOST_TWINS + 1, distance_upper_bound=APART * NEAR[0])[0][..., None]
+    twins = (gaps <= NEAR).sum(axis=1)
+    crowded = (twins < (gaps <= APART * NEAR).sum(axis=1)) | (twins > MOST_TWINS)
+    paired = (twins > 1) & ~crowded
+    # Chance pairs a few of the points at best, so a crowd counts most against a few pairs.
+    evidence = paired.sum(axis=0) - APART * crowded.sum(axis=0) * (1 - paired.mean(axis=0))
+    if evidence.max() < FEWEST_TWINS:
+        return own
+    return tree.query(points, MOST_TWINS, distance_upper_bound=NEAR[evidence.argmax()])[1].min(
+        axis=1
+    )
+
+
 def _codes(column: pd.Series) -> NDArray[np.intp]:
-    """Number the distinct cells. A number and its copy at a lower precision count as one."""
-    if column.dtype.kind != "f":
-        cells = column.astype(str) if column.dtype == object else column
-        return pd.factorize(cells, use_na_sentinel=False)[0]
-    values = column.to_numpy(dtype=float, na_value=np.nan)
-    finite = values[np.isfinite(values)]
-    with np.errstate(all="ignore"):
-        if (finite % 1).any() and 0 < (slack := finite.std() / 100) < np.inf:
-            single = values.astype(np.float32)
-            shortened = np.isin(single, values) & (abs(single - values) < slack)
-            values = np.where(shortened, single, values)
-            for digits in np.arange(7, -1, -1) - int(np.log10(2 * slack) // 1):
-                short = values.round(digits)
-                shortened = np.isin(short, values) & (values.round(digits + 2) != values)
-                values = np.where(shortened & (abs(short - values) < slack), short, values)
-            # A copy in single precision may also have been printed and read back.
-            single = values.astype(np.float32)
-            values = np.where(abs(single - values) < slack, single, values)
-    return pd.factorize(values, use_na_sentinel=False)[0]
+    """Number the distinct cells."""
+    cells = column.astype(str) if column.dtype == object else column
+    return pd.factorize(cells, use_na_sentinel=False)[0]

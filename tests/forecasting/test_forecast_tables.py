@@ -108,8 +108,8 @@ def test_coincidences_are_told_from_copies():
 
 def test_groups_are_never_split():
     groups = np.arange(ROWS) % 30
-    near_copies, labels = X[groups] + 1e-3 * X, NOISE[groups]
-    assert forecast(TREE, near_copies, labels).error_at(ROWS).estimate < 0.1
+    near_copies, labels = X[groups] + 0.1 * X, NOISE[groups]
+    assert forecast(TREE, near_copies, labels).error_at(ROWS).estimate < 0.2
     with pytest.warns(ForecastWarning, match="no better than guessing"):
         grouped = forecast(TREE, near_copies, labels, groups=[f"p{g}" for g in groups])
     assert grouped.error_at(ROWS).estimate > 0.3
@@ -378,7 +378,15 @@ def test_a_named_time_is_obeyed_and_a_plain_model_can_read_it():
 
 
 @pytest.mark.parametrize(
-    "shorten", [np.float32, lambda values: values.round(4), lambda values: values.round(2)]
+    "shorten",
+    [
+        np.float32,
+        np.float16,
+        lambda values: values.round(4),
+        lambda values: values.round(2),
+        lambda values: values + 1e-9 * np.sin(1e4 * values) * (values % 1 > 0),
+        lambda values: values + 1e-2 * np.sin(1e4 * values) * (values % 1 > 0),
+    ],
 )
 @pytest.mark.parametrize("target", [NOISE, AMOUNT])
 def test_copies_at_a_lower_precision_are_copies(shorten, target):
@@ -395,6 +403,11 @@ def test_counts_indicators_and_far_off_numbers_are_not_copies():
         pd.get_dummies(pd.DataFrame(rng.integers(8, size=(300, 3)).astype(str))),
         1.7e9 + rng.normal(size=(300, 2)),
         1e-9 * rng.normal(size=(300, 2)),
+        rng.normal(size=(300, 1)) ** np.arange(1, 9),
+        rng.lognormal(0, 4, (300, 2)),
+        np.linspace(0, 1, 300)[:, None],
+        rng.integers(6, size=(300, 1)) + 1e-4 * rng.normal(size=(300, 3)),
+        np.lib.stride_tricks.sliding_window_view(np.sin(np.arange(309) / 9), 10),
     ]:
         assert len(read(table, labels).y) == 300
 
@@ -421,6 +434,13 @@ def test_healthy_patients_may_all_score_alike():
 def test_an_identifier_with_a_blank_is_still_one(name, dtype):
     table = TABLE.assign(**{name: pd.Series(STEP).where(STEP != 7).astype(dtype)})
     assert read(table, np.sort(NOISE)).columns[name] == Kind.IDENTIFIER
+
+
+@pytest.mark.parametrize("step", [1, 10, 1000])
+def test_a_column_that_counts_in_any_step_is_an_identifier(step):
+    table = TABLE.assign(ticket=5 + step * STEP, price=RNG.choice(10**5, ROWS, replace=False))
+    kinds = read(table, np.sort(NOISE)).columns
+    assert (kinds["ticket"], kinds["price"]) == (Kind.IDENTIFIER, Kind.NUMBER)
 
 
 def test_polars_keeps_its_names_and_its_type():
