@@ -12,13 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.forecast_cases import FACTORS, Case, read_cases
+from benchmarks.forecast_cases import FACTORS, Case, in_points, read_cases
 from nyqlab._arguments import Floats
 from nyqlab.forecasting import Forecast, Verdict
 from nyqlab.forecasting.extrapolation import band
 
 EXPONENTS = np.linspace(0.02, 1, 50)[:, None]
-RELATIVE = ("RMSE", "MAE", "large models", "power laws")
 
 
 def bounded_power_law(sizes: Floats, errors: Floats, wanted: Floats) -> Floats:
@@ -44,9 +43,11 @@ def outcomes(cases: Sequence[Case], network: Any = None) -> pd.DataFrame:
         for factor, truth, *rivals, estimate, low, high in zip(
             FACTORS, case.truth, law, by_shape, *ends, strict=True
         ):
-            unit = (truth if measure in RELATIVE else 1) / 100
+            unit = (1 if in_points(case) else truth) / 100
             # Errors near zero would decide a mean in percent.
-            if np.isfinite(truth) and (measure not in RELATIVE or truth > 1e-3):
+            if np.isfinite(truth) and (
+                in_points(case) or truth > 1e-3 * np.nan_to_num(curve.guess)
+            ):
                 misses = abs(np.array([estimate, *rivals]) - truth) / unit
                 held = low - 1e-9 <= truth <= high + 1e-9
                 labels = (*case[:3], measure, curve.rows, factor)

@@ -10,16 +10,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.naive_bayes import GaussianNB
 
 from benchmarks.forecast_tables import seeded_by
 from benchmarks.forecast_trials import ERRORS, Job
 from nyqlab import extrapolate
 from nyqlab.forecasting.curve import Curve, summarise
+from nyqlab.forecasting.fitting import Fits
 from nyqlab.forecasting.pilot import Pilot
 from nyqlab.forecasting.scoring import BACK_TESTED, Measure, Scorer
+from nyqlab.forecasting.yardsticks import fit_yardsticks
 
 FACTORS = np.array([1, 2, 4, 8, 16])
-UNUSUAL = ("sigmoid", "poly", "QuadraticDiscriminantAnalysis", "MultinomialNB")
+MAIN_MEASURES = {"accuracy", "roc_auc", "neg_root_mean_squared_error"}
 LARGE_SET_ASIDE = ("BiT/50/1", "MiX/L/16", "ViT/S/16", "ling", "qa", "1.34e+08", "4.53e+08")
 
 
@@ -34,6 +37,13 @@ class Case(NamedTuple):
     truth: Any
 
 
+def in_points(case: Case) -> bool:
+    """Whether a miss is counted in points, as for a score from 0 to 1, or in percent of the truth."""
+    if case.curve.from_pilot:
+        return case.curve.measure.best == 1
+    return case.source.lower().endswith(("accuracy", "error rate", "auc", "f1"))
+
+
 def read_cases(description: str) -> list[Case]:
     """Return every case, from the places that the command line names."""
     parser = argparse.ArgumentParser(description=description)
@@ -44,7 +54,6 @@ def read_cases(description: str) -> list[Case]:
     if not (published := cache / "published.cases").exists():
         with warnings.catch_warnings(action="ignore"):
             cases = [*lcdb_cases(lcdb), *large_model_cases(large), *law_cases()]
-            cases += lcdb_pilot_cases(lcdb)
         published.write_bytes(pickle.dumps(cases))
     return [*pilot_cases(cache), *pickle.loads(published.read_bytes())]
 
@@ -58,37 +67,52 @@ def pilot_cases(cache: Path) -> Iterator[Case]:
                 cases = list(_score(pickle.loads(path.read_bytes())))
             scored.write_bytes(pickle.dumps(cases))
         if scored.exists():
-            for case in pickle.loads(scored.read_bytes()):
-                yield case._replace(curve=case.curve._replace(is_network=case.family == "network"))
+            yield from pickle.loads(scored.read_bytes())
 
 
 def _score(record: dict[str, Any]) -> Iterator[Case]:
     job = Job(*record["job"])
-    source = "made up" if job.table.isdigit() else "public"
-    table = f"{job.table} {job.classify}" if job.table.isdigit() else job.table.split()[0]
-    for y, splits, answers, size in record["pilots"]:
-        pilot = Pilot(None, None, y, np.arange(len(y)), job.classify, {}, [])
-        fits = [(split, {"predict": answer}) for split, answer in zip(splits, answers, strict=True)]
-        guesses = [y.mean(), np.median(y)]
+    source, table = ("public", job.table.split()[0]) if job.public else ("made up", job.name)
+    family, rng = "" if isinstance(record["model"], GaussianNB) else job.family, seeded_by(job.name)
+    for name in sorted(MAIN_MEASURES & record["truth"].keys()):
+        yield from _as_runs(job, f"{source} {BACK_TESTED[name]}", table, record["truth"][name])
+    for X, y, splits, predictions, size in record["pilots"]:
+        pilot = Pilot(None, X, y, np.arange(len(y)), job.classify, {}, [])
+        answers = [(s, {"predict": p}) for s, p in zip(splits, predictions, strict=True)]
+        yardsticks, guesses = fit_yardsticks(pilot, X, rng), [y.mean(), np.median(y)]
         if job.classify:
-            shares = np.bincount(y, minlength=answers.shape[2]) / len(y)
-            guesses = [shares, shares[::-1]]
+            shares = np.bincount(y, minlength=predictions.shape[2]) / len(y)
+            guesses, columns = [shares, shares[::-1]], np.eye(len(shares))[shares > 0]
+            for answer in yardsticks.answers if yardsticks else []:
+                answer["predict"] = answer["predict_proba"] @ columns
         guesses = [np.array([guess] * len(y)) for guess in guesses]
         for name, truth in record["truth"].items():
             measure = Measure(name, BACK_TESTED[name], float(not name.startswith("neg_")))
             guess = min(guesses, key=partial(ERRORS[name], y))
             scorer = Scorer(measure, ("predict",), partial(_error, name, y), {"predict": guess})
-            curve = summarise(pilot, scorer, fits, seeded_by(table))
-            curve = curve._replace(model_size=size, row_noise=None)
+            curve = summarise(pilot, scorer, Fits(answers, size, family), yardsticks, rng)
             known = np.array([truth.get(len(y) * factor, np.nan) for factor in FACTORS])
-            yield Case(source, table, job.family, job.set_aside, curve, known)
+            yield Case(
+                source, table, job.family, job.set_aside, curve._replace(row_noise=None), known
+            )
+
+
+def _as_runs(job: Job, source: str, table: str, truth: dict[int, float]) -> Iterator[Case]:
+    """Give the start of a true curve to ``extrapolate``, since LCDB has no regression."""
+    sizes, errors = np.array(list(truth)), np.array(list(truth.values()))
+    rng = seeded_by(job.name + source)
+    if len(sizes) > 4 and errors.min() > 1e-3 * errors.max():
+        picks = _pick(sizes, rng, regular=False, reach=4)
+        if picks is not None:
+            curve = extrapolate(sizes[picks], errors[picks]).curve
+            yield Case(source, table, job.family, job.set_aside, curve, _at(curve, sizes, errors))
 
 
 def _error(name: str, y: Any, rows: Any, answers: dict[str, Any]) -> float:
     return ERRORS[name](y[rows], answers["predict"])
 
 
-def lcdb_cases(folder: Path, each: int = 3) -> Iterator[Case]:
+def lcdb_cases(folder: Path, each: int = 12) -> Iterator[Case]:
     """Draw runs from one split of each LCDB curve. Tables whose number divides by 4 are set aside.
 
     The truth is the same split's error or, half of the time, the mean over the splits. The cases
@@ -103,7 +127,7 @@ def lcdb_cases(folder: Path, each: int = 3) -> Iterator[Case]:
             mean = runs.groupby("size_train").test.mean()
             splits = (runs.outer_seed * 1000 + runs.inner_seed).to_numpy()
             numbers = runs[["size_train", "test", "train", "size_test"]].to_numpy()
-            for _ in range(each if metric == "accuracy" else 1):
+            for _ in range(each if metric == "accuracy" else each // 4):
                 split = numbers[splits == rng.choice(splits)]
                 sizes, errors, training, tested = split[np.unique(split[:, 0], True)[1]].T
                 if (picks := _pick(sizes, rng, regular=aside, reach=8 if aside else 2)) is None:
@@ -118,44 +142,6 @@ def lcdb_cases(folder: Path, each: int = 3) -> Iterator[Case]:
                     test_rows=int(tested[0]) if rng.random() < 0.3 else None,
                 ).curve
                 yield Case(f"LCDB {metric}", str(table), learner, aside, curve, _at(curve, *truth))
-
-
-def lcdb_pilot_cases(folder: Path, each: int = 2) -> Iterator[Case]:
-    """Imitate pilots, by adding a pilot's noise to LCDB's mean curves. They are never scored."""
-    facts = pd.read_csv(folder / "datasets.csv", index_col="openmlid")
-    rows = pd.read_csv(folder / "database-accuracy.csv").query("openmlid % 4 != 0")
-    means = 1 - rows.groupby(["openmlid", "learner", "size_train"]).mean()
-    measure = Measure("accuracy", BACK_TESTED["accuracy"], 1)
-    for (table, learner), mean in means.groupby(level=[0, 1]):
-        known = mean.index.get_level_values(2).to_numpy()
-        options = [n for n in (128, 200, 400, 800, 1600) if 4 * n <= known[-1]]
-        if table not in facts.index or not options or learner.endswith(UNUSUAL):
-            continue
-        rng, fact = seeded_by(f"{table}{learner}"), facts.loc[table]
-        guess = 1 - fact.MajorityClassSize / fact.NumberOfInstances
-        for n in rng.choice(options, each):
-            sizes = n * np.array([1 / 8, 1 / 4, 1 / 2, 3 / 4, 9 / 10])
-            test, training = (
-                np.interp(np.log(sizes), np.log(known), mean[column]).clip(0, 1)
-                for column in ("score_test", "score_train")
-            )
-            # A share's noise is even on this scale. Most of it is common to all the sizes.
-            common = 0.85 * rng.normal() * np.array([0.6, 0.75, 0.9, 1, 1])
-            own = rng.normal(size=(2, 5)) * [[0.6, 0.45, 0.3, 0.3, 0.4], [1, 0.8, 0.4, 0.3, 0.2]]
-            angles = np.arcsin(np.sqrt([test, training]))
-            angles += (common + own) / (2 * np.sqrt(n)) * (angles > 0)
-            test, training = np.sin(angles.clip(0)) ** 2
-            curve = Curve(
-                *(measure, n, sizes, test, training, test, test),
-                noise=0.87 * np.sqrt(test[-1] * (1 - test[-1]) / n),
-                classify=True,
-                groups=n,
-                guess=guess,
-                rarest=max(n * fact.MinorityClassSize / fact.NumberOfInstances, 1),
-            )
-            truth = _at(curve, known, mean.score_test.to_numpy())
-            if guess > 0.01:
-                yield Case("imitated", str(table), learner, False, curve, truth)
 
 
 def large_model_cases(path: Path, each: int = 60) -> Iterator[Case]:

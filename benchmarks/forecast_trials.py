@@ -8,41 +8,51 @@ A run skips the jobs that are in the cache, so several can share the work.
 import argparse
 import pickle
 import warnings
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
-from sklearn import config_context, ensemble, linear_model, neighbors, neural_network, svm, tree
+from sklearn import config_context
 from sklearn.base import clone
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.preprocessing import StandardScaler
 
 from benchmarks import forecast_tables as tables
+from benchmarks.forecast_models import FAMILIES, make_model
+from benchmarks.forecast_problems import KINDS, made_up_table
 from nyqlab._arguments import Floats
 from nyqlab._estimators import model_size
 from nyqlab.forecasting.pilot import Pilot
 from nyqlab.forecasting.splits import plan_splits
 
-QUICK = ("linear", "neighbours", "tree")
-SLOW = ("boosting", "forest", "boosting", "network", "kernel")
-# The general jobs are cut to about 25 minutes of one core.
-JOBS = 906
-TEST_ROWS, FEWEST_TEST_ROWS = 4000, 1000
-# The training sets behind one true error hold about this many rows together.
-ROWS_PER_TRUTH = 3200
+DRAWN_JOBS = 5000
+# Kinds of table that the draws seldom give, whether to classify, the family, and how many more jobs.
+HARD_CASES = (
+    ("wide", False, "linear", 120),
+    ("wide", True, "linear", 40),
+    ("skewed", False, "linear", 120),
+    ("step", True, "boosting", 40),
+    ("friedman", False, "boosting", 20),
+    ("noise", True, "tree", 30),
+    *(("shapes", True, family, 45) for family in ("neighbours", "linear", "kernel", "forest")),
+    *(("shapes", True, family, 15) for family in ("tree", "boosting", "network")),
+)
+QUICK = ("linear", "neighbours", "tree", "kernel")
+FEWEST_TEST_ROWS = 1000
 
 
 class Job(NamedTuple):
-    """One family of model on one table. A made-up table is named by a number."""
+    """One family of model on one problem. ``table`` is a public one's entry, or a made-up kind."""
 
+    name: str
     table: str
     classify: bool
-    variant: int
     family: str
     set_aside: bool
+
+    @property
+    def public(self) -> bool:
+        return "/" in self.table
 
 
 def _auc_error(y: NDArray[Any], scores: Floats) -> float:
@@ -77,74 +87,24 @@ ERRORS = {
 
 
 def all_jobs() -> list[Job]:
-    """Every job, with the tables in a random order so that a part of the list is a fair sample."""
-    rng, batches = np.random.default_rng(0), []
-
-    def add(table: str, classify: bool, variant: int, aside: bool, quick: int, slow: int) -> None:
-        families = [*rng.choice(QUICK, quick, False, [0.5, 0.25, 0.25]), *rng.choice(SLOW, slow)]
-        families += ["boosting"] * (aside and not table.isdigit())
-        batches.append([Job(table, classify, variant, str(f), aside) for f in sorted({*families})])
-
-    for classify, used, aside in [
-        (True, tables.CLASSES, tables.CLASSES_SET_ASIDE),
-        (False, tables.AMOUNTS, tables.AMOUNTS_SET_ASIDE),
-    ]:
-        for table in used + aside:
-            add(table, classify, 0, table in aside, 3, 2 if table in aside else 1)
-        for number in range(88):
-            add(str(number), classify, 0, number >= 72, 2 - number // 8 % 2, number // 8 % 2)
-    for table in tables.AMOUNTS + [f"keel/{n}" for n in ("letter", "magic", "segment", "spambase")]:
-        add(table, True, 1, False, 2, int(rng.integers(2)))
-        add(table, False, 2, False, 2, int(rng.integers(2)))
-    jobs = [job for index in rng.permutation(len(batches)) for job in batches[index]]
-    # A second helping of quick jobs, mostly for amounts, which LCDB lacks.
-    batches.clear()
-    for number in range(88, 184):
-        add(str(number), False, 0, False, 1, int(number % 5 == 0))
-        if number < 136:
-            add(str(number), True, 0, False, 1, 0)
-    for table in tables.AMOUNTS + tables.CLASSES[13:]:
-        add(table, False, 3, False, 2, 0)
-        add(table, False, 4, False, 1, int(rng.random() < 0.3))
-    jobs += [job for index in rng.permutation(len(batches)) for job in batches[index]]
-    del jobs[JOBS:]
-    # And more of the hard cases: boosting on a noise floor, wide tables and skewed targets.
-    for first in range(184, 344, len(tables.KINDS)):
-        named = {kind: str(first + offset) for offset, kind in enumerate(tables.KINDS)}
-        jobs.append(Job(named["step"], True, 0, "boosting", False))
-        jobs += [Job(named[k], False, 0, "linear", False) for k in ("wide", "skewed", "noise")]
+    """Jobs drawn at random, the hard cases, and every family on each public table that is set aside."""
+    jobs = []
+    for number in range(DRAWN_JOBS):
+        rng = tables.seeded_by(f"job {number}")
+        classify, made_up = bool(rng.random() < 0.55), rng.random() < 0.4
+        own, other = (tables.CLASSES, tables.AMOUNTS)[:: 1 if classify else -1]
+        table = rng.choice(KINDS if made_up else own if rng.random() < 0.7 else other)
+        family = rng.choice(list(FAMILIES), p=list(FAMILIES.values()))
+        jobs.append(
+            Job(str(number), str(table), classify, str(family), made_up and number % 7 == 0)
+        )
+    for kind, classify, family, count in HARD_CASES:
+        names = (f"{kind}-{classify}-{family}-{number}" for number in range(count))
+        jobs += [Job(name, kind, classify, family, False) for name in names]
+    for entry in tables.CLASSES_SET_ASIDE + tables.AMOUNTS_SET_ASIDE:
+        classify, name = entry in tables.CLASSES_SET_ASIDE, entry.split()[0].replace("/", "-")
+        jobs += [Job(f"{name}-{classify}-{f}", entry, classify, f, True) for f in FAMILIES]
     return jobs
-
-
-def make_model(job: Job, classes: int, rng: np.random.Generator) -> Any:
-    import lightgbm
-
-    balanced = "balanced" if rng.random() < 0.2 else None
-    boosters = (
-        lightgbm.LGBMClassifier(n_jobs=1, verbose=-1),
-        lightgbm.LGBMRegressor(n_jobs=1, verbose=-1),
-    )
-    network = {"hidden_layer_sizes": 32, "learning_rate_init": rng.choice([0.001, 0.01])}
-    classifier, regressor = {
-        "linear": (linear_model.LogisticRegression(class_weight=balanced), linear_model.Ridge()),
-        "neighbours": (neighbors.KNeighborsClassifier(), neighbors.KNeighborsRegressor()),
-        "tree": (
-            tree.DecisionTreeClassifier(max_depth=(None, None, 4)[rng.integers(3)]),
-            tree.DecisionTreeRegressor(min_samples_leaf=rng.choice([1, 1, 5])),
-        ),
-        "forest": (ensemble.RandomForestClassifier(25), ensemble.RandomForestRegressor(15)),
-        "boosting": boosters,
-        "network": (
-            neural_network.MLPClassifier(**network),
-            TransformedTargetRegressor(
-                neural_network.MLPRegressor(**network), transformer=StandardScaler()
-            ),
-        ),
-        "kernel": (svm.SVC(), TransformedTargetRegressor(svm.SVR(), transformer=StandardScaler())),
-    }[job.family]
-    model = classifier if classes else regressor
-    seeds = {name: 0 for name in model.get_params() if name.endswith("random_state")}
-    return model.set_params(**seeds)
 
 
 def respond(model: Any, X: Floats, y: NDArray[Any], X_new: Floats, classes: int) -> Floats:
@@ -163,60 +123,85 @@ def respond(model: Any, X: Floats, y: NDArray[Any], X_new: Floats, classes: int)
     return answer
 
 
-@lru_cache(1)
-def load(table: str, classify: bool, variant: int) -> tables.Table:
-    if table.isdigit():
-        return tables.made_up_table(int(table), classify=classify)
-    return tables.public_table(table, classify=classify, variant=variant)
-
-
 def run(job: Job) -> dict[str, Any]:
-    """Return the true errors by measure and size, and each pilot's targets and predictions."""
-    X, y = load(*job[:3])
-    rng, classes = tables.seeded_by(str(job)), int(y.max()) + 1 if job.classify else 0
-    model = make_model(job, classes, rng)
-    names = list(ERRORS)[: 6 if classes == 2 else 3] if classes else list(ERRORS)[6:]
-    names = [n for n in names if (n, job.family) != ("neg_log_loss", "kernel")]
-    costly = job.family in ("network", "kernel") or (job.family in SLOW and classes > 3)
-    largest = 3200 if costly else 6400 if job.family in (*SLOW, "neighbours") else 12_800
-    pilots = [rng.choice([50, 100]), 200, 400]
-    pilots += [] if costly else [rng.choice([200, 800, 1600])]
-    pilots += [100, 200, rng.choice([50, 800, 1600])] if job.family in QUICK else []
+    """Return the true errors by measure and size, and each pilot's rows and predictions."""
+    rng, judged = tables.seeded_by(job.name), job.public and job.set_aside
+    if job.public:
+        X, y = tables.public_table(job.table, rng, classify=job.classify, vary=not judged)
+    else:
+        X, y = made_up_table(job.table, rng, classify=job.classify)
+    if not judged and rng.random() < 0.08:
+        X = X * rng.lognormal(size=X.shape[1])  # Not everyone scales the columns.
+    classes = int(y.max()) + 1 if job.classify else 0
+    model = make_model(job.family, rng, classify=job.classify)
 
-    truth: dict[str, dict[int, float]] = {name: {} for name in names}
-    for size in 50 * 2 ** np.arange(9):
-        if min(pilots) <= size <= min(largest, len(y) - FEWEST_TEST_ROWS):
-            errors = []
-            for _ in range(np.clip(ROWS_PER_TRUTH // size, 1, 5)):
-                train, test, _rest = np.split(rng.permutation(len(y)), [size, size + TEST_ROWS])
-                answer = respond(clone(model), X[train], y[train], X[test], classes)
-                errors.append([ERRORS[name](y[test], answer) for name in names])
-            for name, error in zip(names, np.mean(errors, axis=0), strict=True):
-                truth[name][int(size)] = float(error)
+    costly = job.family == "network" or (job.family == "boosting" and classes > 3)
+    small, large = rng.choice([50, 100]), rng.choice([800, 1600])
+    if judged:
+        pilots = [small, 200, 200, 200, 400] + [200, 200, large] * (not costly)
+    elif costly:
+        pilots = [200, rng.choice([50, 100, 400])]
+    elif rng.random() < 0.25:
+        pilots = [200, 400, large] + [large] * (job.family in QUICK)
+    else:
+        pilots = [small, 200, rng.choice([200, 400])] + [100, 200, 400] * (job.family in QUICK)
+    largest = 3200 if costly or max(pilots) <= 400 else 6400 if job.family == "kernel" else 12_800
+    sizes = [n for n in 50 * 2 ** np.arange(9) if min(pilots) <= n <= largest]
+    truth = _true_errors(model, X, y, classes, sizes, rng, job.family, 2 if judged else 1)
 
     records = []
     for size in np.array(pilots):
         rows = rng.choice(len(y), size, replace=False)
-        if 2 * size not in truth[names[0]] or np.ptp(y[rows]) == 0:
+        if 2 * size > len(y) - FEWEST_TEST_ROWS or np.ptp(y[rows]) == 0:
             continue
         pilot = Pilot(None, X[rows], y[rows], np.arange(size), job.classify, {}, [])
         splits = plan_splits(pilot, rng)
         copies = [clone(model) for _ in splits]
-        answers = [
-            respond(copy, pilot.X[split.train], pilot.y[split.train], pilot.X, classes)
-            for copy, split in zip(copies, splits, strict=True)
-        ]
-        records.append((pilot.y, splits, np.array(answers), model_size(copies[0])))
-    return {"job": tuple(job), "truth": truth, "pilots": records}
+        try:
+            answers = [
+                respond(copy, pilot.X[split.train], pilot.y[split.train], pilot.X, classes)
+                for copy, split in zip(copies, splits, strict=True)
+            ]
+        except ValueError:  # Eleven neighbours among six rows, say.
+            continue
+        records.append((pilot.X, pilot.y, splits, np.array(answers), model_size(copies[0])))
+    return {"job": tuple(job), "model": model, "truth": truth, "pilots": records}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cache", type=Path)
-    cache = parser.parse_args().cache
+def _true_errors(
+    model: Any,
+    X: Floats,
+    y: NDArray[Any],
+    classes: int,
+    sizes: list[int],
+    rng: np.random.Generator,
+    family: str,
+    care: int,
+) -> dict[str, dict[int, float]]:
+    names = list(ERRORS)[: 6 if classes == 2 else 3] if classes else list(ERRORS)[6:]
+    names = [n for n in names if n != "neg_log_loss" or hasattr(model, "predict_proba")]
+    cheap = family in ("linear", "tree")
+    tested, trained = (10_000, 16_000) if cheap else (3000 * care, 1600 * care)
+    truth: dict[str, dict[int, float]] = {name: {} for name in names}
+    for size in sizes:
+        if size <= len(y) - FEWEST_TEST_ROWS:
+            errors = []
+            for _ in range(
+                np.clip(trained // size, care if size <= 3200 else 1, 8 if cheap else 4)
+            ):
+                train, test, _rest = np.split(rng.permutation(len(y)), [size, size + tested])
+                answer = respond(clone(model), X[train], y[train], X[test], classes)
+                errors.append([ERRORS[name](y[test], answer) for name in names])
+            for name, error in zip(names, np.mean(errors, axis=0), strict=True):
+                truth[name][int(size)] = float(error)
+    return truth
+
+
+def fill(cache: Path, jobs: list[Job]) -> None:
+    """Run the jobs that no other process has begun."""
     cache.mkdir(parents=True, exist_ok=True)
-    for number, job in enumerate(all_jobs()):
-        path = cache / f"{number}.pickle"
+    for job in jobs:
+        path = cache / f"{job.name}.pickle"
         if not path.exists():
             path.touch()
             with (
@@ -224,6 +209,12 @@ def main() -> None:
                 config_context(assume_finite=True, skip_parameter_validation=True),
             ):
                 path.write_bytes(pickle.dumps(run(job)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cache", type=Path)
+    fill(parser.parse_args().cache, all_jobs())
 
 
 if __name__ == "__main__":

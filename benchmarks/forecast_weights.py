@@ -1,100 +1,143 @@
 """Refit the forecast's networks: ``python -m benchmarks.forecast_weights CACHE LCDB LARGE``.
 
-The arguments are as for ``benchmarks.backtest``. No case that is set aside is used. The loss is
-the pinball loss, which is least at the true quantiles. The settings below were chosen by
+The arguments are as for ``benchmarks.backtest``. No case that is set aside is used. The middle is
+fitted to miss by as little as it can, in the back-test's own units. The ends are fitted with the
+pinball loss, which is least at the true quantiles. The settings below were chosen by
 cross-validation over the other tables.
 """
 
 import json
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
-from benchmarks.forecast_cases import FACTORS, Case, read_cases
+from benchmarks.forecast_cases import FACTORS, MAIN_MEASURES, Case, in_points, read_cases
 from nyqlab._arguments import Floats
-from nyqlab.forecasting.extrapolation import WEIGHTS, Reading, continue_logs, kind_of, read_curve
+from nyqlab.forecasting.clues import Reading, read_curve
+from nyqlab.forecasting.extrapolation import WEIGHTS, continue_logs, kind_of
 
 
 class Settings(NamedTuple):
-    """``jitter`` is noise on the clues, which keeps a network from recognising a table."""
+    """``jitter`` is noise on the clues, which keeps a network from recognising a table.
 
+    ``outside`` is the share of truths aimed to fall past each end. It is under 5%, because an
+    interval holds less often on new tables than on its own.
+    """
+
+    members: int
     units: int
     steps: int
     decay: float
     jitter: float
-    # Count a miss as a share of the truth, not as a log. An overshoot then costs more.
-    relative: bool = False
+    outside: float
 
 
 SETTINGS = {
-    "classes": Settings(units=16, steps=1500, decay=1e-3, jitter=0.2),
-    "amounts": Settings(units=16, steps=1000, decay=5e-4, jitter=0.2, relative=True),
-    "runs": Settings(units=32, steps=6000, decay=3e-5, jitter=0),
+    "pilots": Settings(members=4, units=64, steps=4000, decay=3e-5, jitter=0.2, outside=0.035),
+    "runs": Settings(members=4, units=48, steps=8000, decay=6e-6, jitter=0, outside=0.04),
 }
-MEMBERS, BATCH = 4, 256
-# Aimed at 93%, because an interval holds less often on new tables than on its own.
-QUANTILES = (0.035, 0.5, 0.965)
+BATCH = 256
+# How often runs are drawn from each source, by the first word of its name.
+SHARES = {"LCDB": 1, "large": 0.45, "power": 0.25, "public": 0.15, "made": 0.1}
+# A pilot is drawn this many times as often with one of the main measures as with another.
+MAIN_WEIGHT = 4
+# The share of pilots shown without their yardsticks, and the share without their family.
+HIDDEN = 0.08
 # A pilot of a skewed target often lacks the rare large misses. So as the target's tail grows from
-# a bell curve's to a heavy one, the high end's aim rises to this.
-TAILS, SKEWED_QUANTILE = (1.25, 1.4), 0.992
-# How often each source is drawn from. LCDB's four metrics share a weight of 1.
-SHARES = {"public": 1, "made up": 1, "imitated": 0.6, "large models": 0.2, "power laws": 0.16}
+# a bell curve's to a heavy one, this much less is aimed to fall past the high end.
+TAILS, SKEWED_SHARE = (1.27, 1.45), 0.5
+# How much each of the FACTORS counts.
+EMPHASIS = (0.4, 0.5, 1, 1, 1)
 # Shift, trust, rate and fade, each for the low end, the middle and the high end.
-START = (-2.0, 0, 2, -1, -1, -1, 0.3, -0.3, -1.5, -1.5, -1, -1)
+START = (-2.0, 0, 2, -1, -1, -1, 0, -1.3, -2.5, -1.5, -1, -1)
 
 
-def fit(cases: Sequence[Case], settings: Settings) -> dict[str, Floats]:
-    """Return the weights of a few small networks, whose answers are averaged."""
-    reading = Reading(*map(np.array, zip(*(read_curve(case.curve) for case in cases), strict=True)))
+class Lessons(NamedTuple):
+    """For each case: its sizes and true errors as the network gives them, and its importance.
+
+    ``worth`` turns a miss, as a share of the curve's level, into the back-test's units, and
+    ``caution`` scales the share of truths that may fall past the high end.
+    """
+
+    reading: Reading
+    t: Any
+    truth: Any
+    worth: Any
+    caution: Any
+    chances: Any
+
+
+def prepare(cases: Sequence[Case]) -> Lessons:
+    rng, curves = np.random.default_rng(0), [case.curve for case in cases]
+    curves = [c._replace(rivals=None) if rng.random() < HIDDEN else c for c in curves]
+    curves = [c._replace(family="") if rng.random() < HIDDEN else c for c in curves]
+    reading = Reading(*map(np.array, zip(*map(read_curve, curves), strict=True)))
     size, level, slack, root = (field[:, None] for field in reading[:4])
-    t = np.log(np.outer([case.curve.rows for case in cases], FACTORS) / size).clip(0)
-    truth = root * np.log((np.array([case.truth for case in cases]) + slack) / level)
-    sources = [case.source if case.source in SHARES else "LCDB" for case in cases]
-    counts = Counter(sources)
-    chances = np.array([SHARES.get(source, 1) / counts[source] for source in sources])
-    # Networks are slow to fit, so there are few of them.
-    chances *= [1 + case.curve.is_network for case in cases]
+    t = np.log(np.outer([curve.rows for curve in curves], FACTORS) / size).clip(0)
+    truth = (root * np.log((np.array([case.truth for case in cases]) + slack) / level)).clip(-6, 3)
+    points = np.array([in_points(case) for case in cases])[:, None]
+    worth = np.where(points, level.clip(max=1) / level[points].clip(max=1).mean(), np.exp(-truth))
+    if curves[0].from_pilot:
+        chances = np.where(
+            [curve.measure.scoring in MAIN_MEASURES for curve in curves], MAIN_WEIGHT, 1
+        )
+        # Networks are slow to fit, so there are few of them.
+        chances *= [1 + (case.family == "network") for case in cases]
+    else:
+        sources = [case.source.split()[0] for case in cases]
+        counts = Counter(sources)
+        chances = np.array([SHARES[source] / counts[source] for source in sources])
+    caution = np.interp(np.nan_to_num([c.tail for c in curves]), TAILS, [1, SKEWED_SHARE])
+    return Lessons(reading, t, truth, worth, caution, chances)
 
-    def tensor(values: Floats) -> torch.Tensor:
+
+def fit(lessons: Lessons, settings: Settings) -> dict[str, Floats]:
+    """Return the weights of a few small networks, whose answers are averaged."""
+
+    def tensor(values: Any) -> torch.Tensor:
         return torch.tensor(values, dtype=torch.float32)
 
     torch.manual_seed(0)
-    clues = np.ma.masked_invalid(reading.clues)
+    clues, members = np.ma.masked_invalid(lessons.reading.clues), settings.members
     fixed = {
         "centre": tensor(clues.mean(axis=0).filled(0)),
         "scale": tensor(clues.std(axis=0).filled(1).clip(0.05)),
     }
     free = {
-        "first": 0.1 * torch.randn(MEMBERS, clues.shape[1], settings.units),
-        "first_bias": 0.3 * torch.randn(MEMBERS, 1, settings.units),
-        "second": 0.03 * torch.randn(MEMBERS, settings.units, len(START)),
-        "second_bias": torch.tensor(START).repeat(MEMBERS, 1, 1),
+        "first": 0.1 * torch.randn(members, clues.shape[1], settings.units),
+        "first_bias": 0.3 * torch.randn(members, 1, settings.units),
+        "second": 0.03 * torch.randn(members, settings.units, len(START)),
+        "second_bias": torch.tensor(START).repeat(members, 1, 1),
     }
     optimiser = torch.optim.Adam([weights.requires_grad_() for weights in free.values()])
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, total_steps=settings.steps)
-    fields, times, targets = Reading(*map(tensor, reading)), tensor(t), tensor(truth.clip(-6, 3))
-    aims, rng = np.tile(QUANTILES, (len(cases), 1)), np.random.default_rng(0)
-    tails = np.nan_to_num([case.curve.tail for case in cases])
-    aims[:, 2] = np.interp(tails, TAILS, [QUANTILES[2], SKEWED_QUANTILE])
-    draws = rng.choice(len(cases), (settings.steps, BATCH), p=chances / chances.sum())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.015, total_steps=settings.steps)
+    reading, t = Reading(*map(tensor, lessons.reading)), tensor(lessons.t)
+    truth, worth = tensor(np.nan_to_num(lessons.truth)), tensor(np.nan_to_num(lessons.worth))
+    emphasis = tensor(np.isfinite(lessons.truth) * EMPHASIS)
+    aims = tensor([0, 1] + settings.outside * np.c_[np.ones(len(t)), -lessons.caution])[..., None]
+    chances = lessons.chances / lessons.chances.sum()
+    draws = np.random.default_rng(0).choice(len(t), (settings.steps, BATCH), p=chances)
     for rows in torch.tensor(draws):
-        batch = Reading(*(field[rows] for field in fields))
+        batch = Reading(*(field[rows] for field in reading))
         jitter = settings.jitter * fixed["scale"] * torch.randn(batch.clues.shape)
-        batch = batch._replace(clues=batch.clues + jitter)
-        logs = continue_logs(batch, fixed | free, times[rows], torch)
-        misses = (targets[rows, None].nan_to_num() - logs) * targets[rows, None].isfinite()
-        if settings.relative:
-            misses = -torch.expm1(-misses.clip(min=-1.5))
-        quantiles = tensor(aims[rows.numpy(), :, None])
-        pinball = torch.maximum(quantiles * misses, (quantiles - 1) * misses)
-        # The ends would otherwise count for little beside the middle, and calm curves for nothing.
-        scale = quantiles * (1 - quantiles) * (batch.blur + batch.pace)[:, None, None]
-        penalty = ((free["first"] ** 2).sum() + (free["second"] ** 2).sum()) / MEMBERS
+        logs = continue_logs(
+            batch._replace(clues=batch.clues + jitter), fixed | free, t[rows], torch
+        )
+        # Rounding the loss's corner steadies the fit, and its log tames the freaks.
+        miss = logs[:, :, 1].clip(max=3).exp() - truth[rows].exp()
+        miss = torch.hypot(miss, batch.blur[:, None] / 2) * worth[rows]
+        middle = 2 * torch.log1p(miss / 2)
+        beyond = truth[rows, None] - logs[:, :, ::2]
+        # Calm curves would otherwise count for nothing.
+        calm = (batch.blur + batch.pace)[:, None].sqrt()
+        ends = torch.maximum(aims[rows] * beyond, (aims[rows] - 1) * beyond).sum(dim=2) / calm
+        penalty = ((free["first"] ** 2).sum() + (free["second"] ** 2).sum()) / members
         optimiser.zero_grad()
-        ((pinball / scale.sqrt()).mean() + settings.decay * penalty).backward()
+        loss = ((middle + ends) * emphasis[rows]).mean()
+        (loss + settings.decay * penalty).backward()
         optimiser.step()
         schedule.step()
     return {name: w.detach().double().numpy().round(3) for name, w in (fixed | free).items()}
@@ -103,7 +146,7 @@ def fit(cases: Sequence[Case], settings: Settings) -> dict[str, Floats]:
 def main() -> None:
     cases, networks = [case for case in read_cases(__doc__) if not case.set_aside], {}
     for kind, settings in SETTINGS.items():
-        network = fit([case for case in cases if kind_of(case.curve) == kind], settings)
+        network = fit(prepare([case for case in cases if kind_of(case.curve) == kind]), settings)
         networks[kind] = {name: weights.tolist() for name, weights in network.items()}
     WEIGHTS.write_text(json.dumps(networks, separators=(",", ":")) + "\n", encoding="utf-8")
 

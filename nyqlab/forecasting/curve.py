@@ -13,15 +13,31 @@ from scipy import special
 from nyqlab._arguments import Floats
 from nyqlab._estimators import ModelSize
 from nyqlab._refitting import Answers
+from nyqlab.forecasting.fitting import Fits
 from nyqlab.forecasting.pilot import Pilot
 from nyqlab.forecasting.scoring import Measure, Scorer, select
 from nyqlab.forecasting.splits import Split
+from nyqlab.forecasting.yardsticks import Yardsticks
 
 # The jackknife leaves out this many blocks of rows in turn. In time they must be long ones.
-BLOCKS, BLOCKS_IN_TIME = 30, 6
+BLOCKS, BLOCKS_IN_TIME = 16, 6
 # A gain over guessing counts if it is this many standard errors.
 SURE = 1.3
 RESAMPLES, MOST_UNITS_RESAMPLED = 400, 3000
+
+
+class Rivals(NamedTuple):
+    """Each yardstick's error on some of the pilot, beside the model's ``own`` on the same rows.
+
+    ``unexplained`` is the share of the target's variance that it leaves, and ``freedom`` its
+    effective parameters for each row.
+    """
+
+    shape: tuple[int, ...]
+    own: float
+    errors: Floats
+    unexplained: Floats
+    freedom: Floats
 
 
 class Curve(NamedTuple):
@@ -32,8 +48,9 @@ class Curve(NamedTuple):
     classes both equal ``errors``. ``noise`` is the standard error at the largest sizes, ``guess``
     the error of the best constant answer, and ``beats_guess`` whether the model does better than
     that by more than luck. ``rarest`` counts the rows of the rarest class, and ``tail`` is the
-    target's standard deviation over its mean absolute one. ``is_network`` and ``in_time``
-    describe the model and the splits. What is not known is NaN.
+    target's standard deviation over its mean absolute one. ``miss_tail`` is the same for the
+    model's misses. ``family`` and ``in_time`` describe the model and the splits, and ``rivals``
+    says how the yardsticks did. What is not known is NaN.
     """
 
     measure: Measure
@@ -50,11 +67,13 @@ class Curve(NamedTuple):
     beats_guess: bool = True
     rarest: float = math.nan
     tail: float = math.nan
+    miss_tail: float = math.nan
     model_size: ModelSize | None = None
     in_time: bool = False
     # Returns the standard error of a test on one row. It is slow, so it waits to be asked.
     row_noise: Callable[[], float] | None = None
-    is_network: bool = False
+    family: str = ""
+    rivals: Rivals | None = None
 
     @property
     def from_pilot(self) -> bool:
@@ -79,11 +98,15 @@ def pool(fits: Sequence[tuple[Split, Answers]], side: str = "test") -> Pool:
 
 
 def summarise(
-    pilot: Pilot, scorer: Scorer, fits: Sequence[tuple[Split, Answers]], rng: np.random.Generator
+    pilot: Pilot,
+    scorer: Scorer,
+    fits: Fits,
+    yardsticks: Yardsticks | None,
+    rng: np.random.Generator,
 ) -> Curve:
     """Return the curve from each split's answers for all the pilot's rows."""
-    y, steps = pilot.y, sorted({split.step for split, _ in fits}, reverse=True)
-    by_size = [[fit for fit in fits if fit[0].step == step] for step in steps]
+    y, steps = pilot.y, sorted({split.step for split, _ in fits.answers}, reverse=True)
+    by_size = [[fit for fit in fits.answers if fit[0].step == step] for step in steps]
     # Groups of unlike sizes can put the steps out of order.
     by_size.sort(key=_mean_size)
     held_out = [pool(group) for group in by_size]
@@ -94,13 +117,12 @@ def summarise(
             f"scoring has no value on this pilot's test rows ({scorer.measure.name} is {errors}). "
             "The pilot needs more rows of each class."
         )
-    tame = absolute = errors
+    tame, absolute, tame_top, miss_tail = errors, errors, top, math.nan
     if not pilot.classify:
-        clipped = [
-            Pool(rows, {"predict": answers["predict"].clip(y.min(), y.max())})
-            for rows, answers in held_out
-        ]
-        tame = np.array([_error(scorer, *part) for part in clipped])
+        tame = np.array([_error(scorer, *_clipped(part, y)) for part in held_out])
+        tame_top = _clipped(top, y)
+        misses = abs(tame_top.answers["predict"] - y[top.rows])
+        miss_tail = math.sqrt((misses**2).mean()) / misses.mean() if misses.any() else math.nan
         absolute = np.array([abs(a["predict"] - y[rows]).mean() for rows, a in held_out])
 
     units = _units(pilot, top.rows)
@@ -128,9 +150,24 @@ def summarise(
         beats_guess=bool(gain > SURE * luck),
         rarest=int(counts.min()) if pilot.classify else math.nan,
         tail=math.nan if pilot.classify else y.std() / abs(y - y.mean()).mean(),
+        miss_tail=miss_tail,
+        model_size=fits.size,
         in_time=pilot.order is not None,
         row_noise=partial(_row_noise, scorer, held_out[-1], _units(pilot, held_out[-1].rows)),
+        family=fits.family,
+        rivals=yardsticks and _rivals(scorer, yardsticks, tame_top),
     )
+
+
+def _clipped(held_out: Pool, y: Floats) -> Pool:
+    return Pool(held_out.rows, {"predict": held_out.answers["predict"].clip(y.min(), y.max())})
+
+
+def _rivals(scorer: Scorer, yardsticks: Yardsticks, held_out: Pool) -> Rivals:
+    shared = np.isin(held_out.rows, yardsticks.rows)
+    own = _error(scorer, held_out.rows[shared], select(held_out.answers, shared))
+    errors = np.array([_error(scorer, yardsticks.rows, answers) for answers in yardsticks.answers])
+    return Rivals(yardsticks.shape, own, errors, yardsticks.unexplained, yardsticks.freedom)
 
 
 def _mean_size(fits: Sequence[tuple[Split, Answers]]) -> float:

@@ -16,8 +16,10 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
+from nyqlab._arguments import Floats
 from nyqlab._estimators import ModelSize, model_size, seeded
 from nyqlab._refitting import Answers, refit
+from nyqlab.forecasting.learner import read_learner
 from nyqlab.forecasting.pilot import Pilot
 from nyqlab.forecasting.splits import Split
 
@@ -34,6 +36,20 @@ class Fit(NamedTuple):
     failure: Exception | None = None
     warned: tuple[str, ...] = ()
     size: ModelSize | None = None
+    learner: tuple[str, Floats | None] = ("", None)
+
+
+class Fits(NamedTuple):
+    """The ``answers`` at the sizes where every fit worked, and what was learnt of the model.
+
+    ``inputs`` holds the pilot as the model's last step sees it, if the yardsticks can use that.
+    """
+
+    answers: list[tuple[Split, Answers]]
+    size: ModelSize | None = None
+    family: str = ""
+    inputs: Floats | None = None
+    notes: tuple[str, ...] = ()
 
 
 def fit_splits(
@@ -44,8 +60,8 @@ def fit_splits(
     *,
     n_jobs: int | None,
     progress: bool,
-) -> tuple[list[tuple[Split, Answers]], ModelSize | None, list[str]]:
-    """Return the answers at the sizes where every fit worked, the model's size, and notes."""
+) -> Fits:
+    """Fit a copy of the pilot's estimator on each split."""
     small = math.prod(getattr(pilot.X, "shape", pilot.y.shape)) < CELLS_FOR_THREADS
     model = _hush_lightgbm(seeded(pilot.estimator, rng), small=small)
     classes = np.unique(pilot.y) if pilot.classify else None
@@ -70,7 +86,9 @@ def fit_splits(
     notes = [f"Left {len(failed)} of the sizes off the curve. {why}" for why in failed.values()][:1]
     notes += [f"{n} of {len(splits)} fits gave {line}" for line, n in warned.most_common(2)]
     size = next((fit.size for _, fit in fits if fit.size), None)
-    return [(split, fit.answers) for split, fit in fits if split.step not in failed], size, notes
+    answers = [(split, fit.answers) for split, fit in fits if split.step not in failed]
+    family, inputs = fits[0][1].learner
+    return Fits(answers, size, family, inputs, tuple(notes))
 
 
 def _fit(
@@ -92,11 +110,14 @@ def _fit(
                 answers["predict"] = answers["predict"].reshape(len(y))
             if any(a.dtype.kind == "f" and not np.isfinite(a).all() for a in answers.values()):
                 raise ValueError("it predicted NaN or infinity")
+            learner = ("", None) if proven or fitted is None else read_learner(fitted, X)
         except Exception as failure:
             return Fit({}, failure)
     warned = {w.category.__name__: str(w.message).strip().split("\n")[0] for w in caught}
     lines = tuple(f"{category}: {message}" for category, message in warned.items())
-    return Fit(answers, None, lines, None if fitted is None else model_size(fitted))
+    if fitted is None:
+        return Fit(answers, None, lines)
+    return Fit(answers, None, lines, model_size(fitted), learner)
 
 
 def _hush_lightgbm(model: Any, *, small: bool) -> Any:

@@ -22,8 +22,6 @@ from nyqlab.forecasting.scoring import BACK_TESTED, ERROR_RATE
 REACH = 16
 # What the back-test covered.
 TESTED_PILOTS, TESTED_ROWS, TESTED_PAST_RUNS = (50, 1600), 12_800, 8
-# This share of the way from the estimate to the high end, the odds are at least nine to one.
-LIKELY = 0.85
 # The error rate misleads when guessing the commonest class misses less than this.
 RARE = 0.2
 RARE_CLASS_CURE = 'For a rare class, pass scoring="balanced_accuracy" or "average_precision".'
@@ -82,8 +80,6 @@ class RowsNeeded(_Sizes):
             return f"{self.verdict.capitalize()}: {best} rows are enough, and fewer may be."
         about = "about " * (self.estimate < math.inf)
         outlook = f"The forecast looks as far as {limit} rows."
-        if self.verdict == Verdict.WITHIN_REACH:
-            outlook = f"The odds are nine to one, or better, that {limit} rows are enough."
         if self.validated_up_to < self.reach:
             outlook += f" Past {_count(self.validated_up_to)} it is not back-tested."
         return (
@@ -176,11 +172,11 @@ class Forecast:
     def rows_for(self, error: float | None = None, *, score: float | None = None) -> RowsNeeded:
         """Return a verdict on reaching an ``error`` or a ``score``, and the sizes that it takes.
 
-        The verdict is ``"already there"`` or ``"within reach"`` if the odds are nine to one, or
-        better, that the pilot's size or ``reach`` rows are enough. It is ``"out of reach"`` if the
-        whole interval at ``reach`` rows lies above ``error``, and the model has begun to learn:
-        until then, noise and a fine pattern look alike. Otherwise it is ``"cannot tell"``, as it
-        is for an error rate that ignoring a rare class would meet.
+        The verdict is ``"already there"`` or ``"within reach"`` if the whole interval lies below
+        ``error`` at the pilot's size, or at ``reach`` rows. It is ``"out of reach"`` if the whole
+        interval at ``reach`` rows lies above it, and the model has begun to learn: until then,
+        noise and a fine pattern look alike. Otherwise it is ``"cannot tell"``, as it is for an
+        error rate that ignoring a rare class would meet.
         """
         curve, limit, goal = self.curve, self.reach, self._goal(error, score)
         sizes = np.append(np.geomspace(curve.sizes[0], limit, 600), curve.rows)
@@ -189,7 +185,6 @@ class Forecast:
         ends = band(curve, sizes)
         needed = [sizes[met.argmax()] if met.any() else math.inf for met in ends <= goal]
         estimate, low, high = (int(n) if whole and n < math.inf else float(n) for n in needed)
-        likely = ends[0] + LIKELY * (ends[2] - ends[0]) <= goal
         reason = ""
         if self._has_rare_class and goal >= curve.guess:
             verdict = Verdict.CANNOT_TELL
@@ -197,9 +192,9 @@ class Forecast:
                 f"guessing the commonest class meets that goal, with an error rate of "
                 f"{curve.guess:.1%}. {RARE_CLASS_CURE}"
             )
-        elif likely[sizes <= curve.rows].any():
+        elif high <= curve.rows:
             verdict = Verdict.ALREADY_THERE
-        elif likely[-1]:
+        elif high < math.inf:
             verdict = Verdict.WITHIN_REACH
         elif not curve.beats_guess:
             verdict, low = Verdict.CANNOT_TELL, min(low, curve.rows)

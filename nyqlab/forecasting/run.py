@@ -17,9 +17,11 @@ from nyqlab._estimators import check_estimator
 from nyqlab.forecasting.curve import Curve, Pool, pool, summarise
 from nyqlab.forecasting.fitting import fit_splits
 from nyqlab.forecasting.pilot import Pilot, read_pilot
-from nyqlab.forecasting.result import RARE_CLASS_CURE, Comparison, Forecast, ForecastWarning
+from nyqlab.forecasting.result import RARE, RARE_CLASS_CURE, Comparison, Forecast, ForecastWarning
 from nyqlab.forecasting.scoring import ERROR_RATE, Measure, read_scoring
 from nyqlab.forecasting.splits import plan_splits
+from nyqlab.forecasting.target import as_column
+from nyqlab.forecasting.yardsticks import fit_yardsticks
 
 
 def forecast(
@@ -57,7 +59,9 @@ def forecast(
         A scikit-learn scorer, such as ``"roc_auc"``, ``"f1"`` or ``"r2"``. It is applied to the
         held-out predictions of each size together. The error is then the perfect score less the
         score. Of two classes with no label 1, the rarer is the positive one. By default the
-        error is the misclassification rate or the RMSE.
+        error is the misclassification rate or the RMSE. For a model with
+        ``class_weight="balanced"``, where one class holds over 80% of the rows, it is the balanced
+        error rate.
     time : column name or False, optional
         The column, or level of the index, that orders the rows. The model is then tested on the
         quarter of the pilot that follows its training rows. By default a column of dates or
@@ -124,19 +128,21 @@ def forecast(
             time=time,
             rng=for_table,
         )
+        if scoring is None and _seeks_a_rare_class([estimator], pilot.y):
+            scoring = "balanced_accuracy"
         scorer, splits = read_scoring(scoring, pilot), plan_splits(pilot, for_splits)
         as_given = pilot if estimator is None else pilot._replace(y=_shaped_like(y, pilot.y))
-        fits, size, fit_notes = fit_splits(
+        fits = fit_splits(
             as_given, splits, scorer.methods, for_model, n_jobs=n_jobs, progress=progress
         )
-    curve = summarise(pilot, scorer, fits, for_splits)
-    curve = curve._replace(model_size=size, is_network=_is_network(pilot.estimator))
-    held_out = pool([fit for fit in fits if fit[0].step == 0])
-    notes = (*_remarks_on_skill(curve, pilot, held_out), *pilot.notes, *fit_notes)
+    yardsticks = fit_yardsticks(pilot, fits.inputs, for_splits)
+    curve = summarise(pilot, scorer, fits, yardsticks, for_splits)
+    held_out = pool([fit for fit in fits.answers if fit[0].step == 0])
+    notes = (*_remarks_on_skill(curve, pilot, held_out), *pilot.notes, *fits.notes)
     for note in notes:
         warnings.warn(note, ForecastWarning, stacklevel=2)
     model = pilot.estimator[-1] if isinstance(pilot.estimator, Pipeline) else pilot.estimator
-    return Forecast(curve, type(model).__name__, size, pilot.columns, notes)
+    return Forecast(curve, type(model).__name__, fits.size, pilot.columns, notes)
 
 
 def compare_forecasts(models: Mapping[str, Any], X: Any, y: Any, **options: Any) -> Comparison:
@@ -181,6 +187,8 @@ def compare_forecasts(models: Mapping[str, Any], X: Any, y: Any, **options: Any)
         raise ValueError("models mixes classifiers with regressors; compare one kind at a time.")
     seed = int(generator_from("random_state", options.get("random_state")).integers(2**63))
     options = {"task": next(iter(tasks), None), **options, "random_state": seed}
+    if options.get("scoring") is None and _seeks_a_rare_class(models.values(), y):
+        options["scoring"] = "balanced_accuracy"
     with warnings.catch_warnings(action="ignore", category=ForecastWarning):
         results = Comparison({name: forecast(m, X, y, **options) for name, m in models.items()})
     for note in results.notes:
@@ -258,10 +266,16 @@ def _per_run(name: str, values: ArrayLike, runs: int, *, zero: bool) -> Floats:
     return array
 
 
-def _is_network(model: Any) -> bool:
-    """A network takes more steps on more rows, so its curve can steepen when others would not."""
-    settings = {name.split("__")[-1] for name in model.get_params()}
-    return bool(settings & {"hidden_layer_sizes", "hidden_units", "module"})
+def _seeks_a_rare_class(models: Iterable[Any], y: Any) -> bool:
+    """A model that weighs the classes alike gives up accuracy on purpose, if one is rare."""
+    weights = [
+        str(value)
+        for model in models
+        for name, value in ({} if model is None else model.get_params()).items()
+        if name.endswith("class_weight")
+    ]
+    balances = any(weight.startswith("balanced") for weight in weights)
+    return balances and as_column(y).value_counts(normalize=True).max() > 1 - RARE
 
 
 def _shaped_like(given: Any, y: Any) -> Any:

@@ -120,8 +120,20 @@ def test_a_goal_that_guessing_meets_names_a_better_measure():
 
 def test_a_model_that_finds_a_rare_class_is_not_called_a_guess():
     with pytest.warns(ForecastWarning, match="has learnt: its balanced accuracy") as caught:
-        forecast(LogisticRegression(class_weight="balanced"), X, RARE)
+        forecast(LogisticRegression(class_weight={0: 1, 1: 20}), X, RARE)
     assert len(caught) == 1
+
+
+def test_a_model_that_weighs_the_classes_alike_is_judged_likewise():
+    balanced = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
+    result = forecast(balanced, X, RARE)
+    assert result.error_at(900) == forecast(
+        balanced, X, RARE, scoring="balanced_accuracy"
+    ).error_at(900)
+    assert not result.notes and repr(result).startswith("Balanced error rate")
+    assert forecast(balanced, X, LABEL).curve.measure.name == "error rate"
+    rivals = nl.compare_forecasts({"plain": LogisticRegression(), "balanced": balanced}, X, RARE)
+    assert {rival.curve.measure.name for rival in rivals.values()} == {"balanced error rate"}
 
 
 @pytest.mark.parametrize("groups", [np.arange(300), np.arange(300) % 20, np.arange(300) // 10])

@@ -1,0 +1,109 @@
+"""Made-up problems for the forecast's back-test, each with a random width and noise floor."""
+
+import numpy as np
+from sklearn.datasets import make_classification, make_friedman1
+from sklearn.tree import ExtraTreeRegressor
+
+from benchmarks.forecast_tables import AMOUNTS, CLASSES, MOST_ROWS, Table, public_table
+from nyqlab._arguments import Floats
+
+KINDS = (
+    *("linear", "wide", "step", "friedman", "clusters", "skewed", "noise"),
+    *("waves", "waves", "rules", "layers", "words"),
+)
+
+
+def made_up_table(kind: str, rng: np.random.Generator, *, classify: bool) -> Table:
+    """Return a table of one of the ``KINDS``, or of the kind "shapes"."""
+    if kind == "shapes":
+        return _shapes(rng)
+    width = int(rng.choice([40, 70, 100, 150] if kind == "wide" else [2, 3, 5, 10, 10, 20, 30]))
+    seed = int(rng.integers(2**31))
+    X = rng.normal(size=(MOST_ROWS, width))
+    if kind == "friedman":
+        X, signal = make_friedman1(MOST_ROWS, max(width, 5), random_state=seed)
+    elif kind == "clusters":
+        classes, useful = int(rng.choice([2, 2, 2, 3, 5])), int(rng.integers(4, 16))
+        X, signal = make_classification(
+            MOST_ROWS,
+            max(width, useful + 2),
+            n_informative=useful,
+            n_classes=classes,
+            n_clusters_per_class=int(rng.integers(1, 4)),
+            class_sep=rng.uniform(0.7, 2),
+            flip_y=rng.choice([0, 0.01, 0.1]),
+            weights=[rng.choice([0.5, 0.5, 0.8, 0.95])] if classes == 2 else None,
+            random_state=seed,
+        )
+        if classify:
+            return X, signal
+    else:
+        if kind == "words":
+            X = np.sqrt(rng.poisson(rng.uniform(2, 8) / np.arange(5, 155), (MOST_ROWS, 150)))
+        elif kind in ("waves", "rules", "layers", "linear") and rng.random() < 0.35:
+            entry = str(rng.choice(CLASSES + AMOUNTS))
+            X = public_table(entry, rng, classify=entry in CLASSES, vary=False)[0]
+        signal = _signal(kind, X, rng, classify=classify)
+    signal = (signal - signal.mean()) / (signal.std() or 1) * (kind != "noise")
+    return X, (_labels if classify else _amounts)(kind, signal, rng)
+
+
+def _shapes(rng: np.random.Generator) -> Table:
+    """Many classes, each a bent sheet of a few dimensions, as pictures and embeddings are."""
+    classes, freedom, width = rng.integers(4, 13), rng.integers(2, 10), rng.choice([16, 32, 64])
+    y = rng.choice(classes, MOST_ROWS, p=rng.dirichlet(np.full(classes, rng.choice([3, 100]))))
+    poses, X = rng.normal(size=(MOST_ROWS, freedom)), np.empty((MOST_ROWS, width))
+    shared, apart, own = (
+        rng.normal(size=(freedom, width)),
+        rng.uniform(0.25, 1),
+        rng.uniform(0, 0.6),
+    )
+    for label in range(classes):
+        bend = (shared + own * rng.normal(size=shared.shape)) / np.sqrt(freedom)
+        X[y == label] = np.tanh(poses[y == label] @ bend + apart * rng.normal(size=width))
+    X += rng.uniform(0.05, 0.9) * rng.normal(size=X.shape)
+    mislabelled = rng.random(MOST_ROWS) < rng.choice([0, 0, 0.02, 0.1])
+    return X, np.where(mislabelled, rng.permutation(y), y)
+
+
+def _signal(kind: str, X: Floats, rng: np.random.Generator, *, classify: bool) -> Floats:
+    width = X.shape[1]
+    weights = rng.normal(size=width) * np.arange(1, width + 1) ** -rng.choice([0.0, 0.0, 1.0])
+    useful = X[:, rng.permutation(width)[: rng.integers(2, 9)]]
+    if kind == "step":
+        return X[:, 0] if classify else np.sign(X[:, :3]) @ weights[:3]
+    if kind == "waves":
+        # The power falls with frequency, so that more rows resolve finer detail.
+        frequencies = np.geomspace(1, rng.choice([2, 5, 20]), 40) * rng.uniform(0.3, 1)
+        phases = useful @ (frequencies * rng.normal(size=(useful.shape[1], 40)))
+        return np.sin(phases + rng.uniform(0, 7, 40)) @ frequencies ** -rng.uniform(0.5, 2)
+    if kind == "rules":
+        trees = [
+            ExtraTreeRegressor(max_depth=depth, max_features=1, random_state=rng.integers(2**31))
+            for depth in rng.integers(1, 6, rng.integers(1, 12))
+        ]
+        return np.sum([t.fit(useful[:60], rng.normal(size=60)).predict(useful) for t in trees], 0)
+    if kind == "layers":
+        inputs = X if rng.random() < 0.5 else useful
+        first = rng.normal(size=(inputs.shape[1], rng.integers(3, 30))) / np.sqrt(inputs.shape[1])
+        hidden = np.maximum(inputs @ first + 0.5 * rng.normal(size=first.shape[1]), 0)
+        return hidden @ rng.normal(size=first.shape[1])
+    return X @ weights
+
+
+def _labels(kind: str, signal: Floats, rng: np.random.Generator) -> Floats:
+    flip = kind == "step" or (kind != "skewed" and rng.random() < 0.25)
+    score = signal + rng.normal(size=len(signal)) * (
+        1e-6 if flip else rng.choice([0.01, 0.2, 0.5, 1])
+    )
+    share = rng.choice([0.03, 0.05, 0.1] if kind == "skewed" else [0.5, 0.5, 0.5, 0.3, 0.15])
+    flipped = rng.random(len(signal)) < flip * rng.uniform(0.02, 0.25)
+    return ((score > np.quantile(score, 1 - share)) ^ flipped).astype(int)
+
+
+def _amounts(kind: str, signal: Floats, rng: np.random.Generator) -> Floats:
+    noise = rng.normal(size=len(signal))
+    if kind == "skewed" or (kind == "noise" and rng.random() < 0.5):
+        return np.exp(rng.uniform(0.2, 0.8) * signal + rng.uniform(0.4, 1.2) * noise)
+    noise = rng.standard_t(4, len(signal)) if rng.random() < 0.15 else noise
+    return signal + noise * np.exp(rng.uniform(np.log(0.03), np.log(1.5)))

@@ -1,0 +1,150 @@
+"""Reduce a learning curve to numbers that do not depend on the units of its errors."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nyqlab._arguments import Floats
+from nyqlab.forecasting.curve import Curve
+from nyqlab.forecasting.learner import FAMILIES
+from nyqlab.forecasting.scoring import BACK_TESTED
+from nyqlab.forecasting.yardsticks import KERNELS
+
+# These errors are squares. Their roots are followed, so that they behave like an RMSE.
+SQUARED = ("r2", "explained_variance", "neg_mean_squared_error", "neg_mean_squared_log_error")
+EXPONENTS = np.geomspace(0.02, 2, 200)[:, None]
+# The curve's shape is read at these logs of the size, relative to the largest.
+LOOK_BACK = -math.log(2) * np.array([0.0, 1, 2, 3, 4])
+# Runs on less than this share of the largest size say little about what follows it.
+OLDEST = 1 / 40
+# A pilot's own slope is too noisy to set the pace.
+PILOTS_PACE = 0.3
+
+
+class Reading(NamedTuple):
+    """What is read from a curve. For many curves, each field gains a first axis.
+
+    The curve has reached ``level`` at ``size`` rows. ``slack`` is the error below which the
+    measurement cannot see, and the logs are of ``(error + slack) ** root``. A power law through
+    the points has this ``exponent``, and this ``share`` of the level lies above its floor.
+    ``blur`` is roughly how unsure the log of the level is, and ``pace`` roughly how fast it will
+    fall. The network sees ``clues``, and corrects both.
+    """
+
+    size: Any
+    level: Any
+    slack: Any
+    root: Any
+    exponent: Any
+    share: Any
+    blur: Any
+    pace: Any
+    clues: Any
+
+
+def read_curve(curve: Curve) -> Reading:
+    """Return the curve's level and its clues, of which those that are not known are NaN."""
+    root = 0.5 if curve.measure.scoring in SQUARED else 1
+    slack = 1e-12 ** (1 / root) * np.nanmax([curve.guess, *curve.tame_errors[-1:]])
+    if curve.classify:
+        slack = 2 * curve.guess / curve.groups
+    elif not curve.from_pilot and curve.errors.min() == 0:
+        slack = curve.noise
+    recent = curve.sizes >= min(OLDEST * curve.sizes[-1], curve.sizes[-3:][0])
+    # Such sizes would fake a steep slope.
+    recent[:-3] &= ~_starved(curve)[:-3]
+    logs = root * np.log(curve.tame_errors[recent] + slack)
+    # A pilot's two largest sizes are close, and share its noise.
+    top = slice(-2 if curve.from_pilot else -1, None)
+    size, log_level = math.exp(np.log(curve.sizes[top]).mean()), logs[top].mean()
+    t, logs, level = np.log(curve.sizes[recent] / size), logs - log_level, np.exp(log_level / root)
+
+    exponent, share, misses = _power_law(t, np.exp(logs))
+    slope = _slope(t, logs)
+    scatter = math.sqrt(misses @ misses / max(len(t) - 3, 1))
+    # A pilot that happens to hold no mistakes understates its own noise.
+    noise = root * math.hypot(curve.noise, slack) / level
+    unit = min(math.hypot(slope, scatter, np.nan_to_num(noise), 0.002), 1)
+    shape = np.interp(LOOK_BACK, t, logs) + slope * np.minimum(LOOK_BACK - t[0], 0)
+    training = ((curve.training_errors[recent] + slack) / level) ** root
+    last_training = np.interp(0, t, training).clip(0, 2)
+    blur = min(math.hypot(np.nan_to_num(noise), scatter / 2, slope / 8, 0.001), 1)
+    training_fall = -_slope(t[-4:], training[-4:])
+    gap = -np.log(last_training + 0.01)
+    clues = [
+        *np.arcsinh([gap / unit, training_fall / unit, 20 * training_fall]),
+        *(np.diff(shape) / unit).clip(-4, 4),
+        *np.arcsinh(10 * np.diff(shape)),
+        *(np.array([slope, misses[-1], exponent * share, noise]) / unit).clip(-2, 2),
+        *np.log([unit, scatter / unit + 0.003, exponent, -t[0], len(t), noise + 0.002]),
+        share,
+        last_training,
+        math.isnan(noise),
+        math.isnan(last_training),
+    ]
+    pace = unit
+    if curve.from_pilot:
+        clues += _pilot_clues(curve, level, slack, root, unit) + _rival_clues(curve, slack, root)
+        pace = PILOTS_PACE
+    return Reading(size, level, slack, root, exponent, share, blur, pace, np.array(clues))
+
+
+def _starved(curve: Curve) -> NDArray[np.bool_]:
+    """Mark the sizes too small for the model to fit even its training rows, as in boosting."""
+    unfitted = curve.training_errors > max(0.75 * curve.guess, 1.4 * curve.training_errors[-1])
+    return np.logical_or.accumulate((unfitted & (curve.errors > 0.85 * curve.guess))[::-1])[::-1]
+
+
+def _pilot_clues(curve: Curve, level: float, slack: float, root: float, unit: float) -> list[Any]:
+    skill = root * np.log((curve.guess + slack) / (curve.tame_errors + slack))
+    number, what = curve.model_size or (math.nan, "")
+    steady = np.log(curve.absolute_errors + 1e-12 * curve.absolute_errors.max() + 1e-300)
+    steady_slopes = [_slope(np.log(curve.sizes[i:]), steady[i:]) / unit for i in (0, -3)]
+    wild = (curve.errors[-2:].mean() + slack) / (curve.tame_errors[-2:].mean() + slack)
+    return [
+        *np.arcsinh([3 * skill[-2:].mean(), 3 * skill[0], skill[-2:].mean() / unit]),
+        *np.log([curve.groups, curve.groups / number, curve.rarest, curve.tail, curve.miss_tail]),
+        *([math.nan] * 2 if curve.classify else steady_slopes),
+        math.log(curve.rarest / curve.rows),
+        math.sqrt(slack / level) if curve.classify else math.nan,
+        min(root * math.log(wild), 1),
+        _starved(curve).sum(),
+        curve.classify,
+        curve.beats_guess,
+        what == "parameters",
+        *(curve.family == family for family in FAMILIES),
+        *(curve.measure.scoring == name for name in BACK_TESTED),
+    ]
+
+
+def _rival_clues(curve: Curve, slack: float, root: float) -> list[Any]:
+    if (rivals := curve.rivals) is None:
+        return [True] + [math.nan] * (3 * len(KERNELS) + 4)
+    rows, columns = rivals.shape
+    behind = np.arcsinh(5 * root * np.log((rivals.errors + slack) / (rivals.own + slack)))
+    return [
+        False,
+        *behind,
+        behind.min(),
+        *np.log([*(rivals.unexplained + 1e-3), *(rivals.freedom + 0.01)]),
+        *np.log([columns, columns / rows, rows / curve.groups]),
+    ]
+
+
+def _power_law(t: Floats, errors: Floats) -> tuple[float, float, Floats]:
+    """Fit a·exp(−b t) + c with a, c ≥ 0. Return b, a / (a + c), and the relative misses."""
+    falling, flat = np.exp(-EXPONENTS * t) / errors, 1 / errors
+    apart = falling - np.outer(falling @ flat / (flat @ flat), flat)
+    a = np.maximum(apart.sum(axis=1) / ((apart**2).sum(axis=1) + 1e-300), 0)
+    c = np.maximum((1 - a[:, None] * falling) @ flat / (flat @ flat), 0)
+    a = np.where(c > 0, a, falling.sum(axis=1) / (falling**2).sum(axis=1))
+    misses = 1 - a[:, None] * falling - c[:, None] * flat
+    best = (misses**2).sum(axis=1).round(14).argmin()
+    return EXPONENTS[best, 0], a[best] / (a[best] + c[best]), misses[best]
+
+
+def _slope(x: Floats, y: Floats) -> float:
+    centred = x - x.mean()
+    return float(centred @ y / (centred @ centred + 1e-300))

@@ -1,0 +1,51 @@
+"""Find the step of a fitted model that learns: its family, and the numbers that reach it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.pipeline import Pipeline
+
+from nyqlab._arguments import Floats
+from nyqlab.forecasting.yardsticks import MOST_COLUMNS
+
+# A model belongs to the first family of which it has a setting, whichever library it is from.
+FAMILIES = {
+    "network": {"hidden_layer_sizes", "hidden_units", "module"},
+    "linear": {"fit_intercept", "coef_"},
+    "boosting": {"learning_rate"},
+    "forest": {"n_estimators"},
+    "tree": {"splitter"},
+    "neighbours": {"n_neighbors"},
+    "kernel": {"kernel"},
+}
+
+
+def read_learner(model: Any, X: Any) -> tuple[str, Floats | None]:
+    """Return the family or "", and the inputs if they make a table that is not too wide."""
+    for wrapped in ("best_estimator_", "regressor_"):
+        if hasattr(model, wrapped):
+            return read_learner(getattr(model, wrapped), X)
+    if isinstance(model, Pipeline):
+        for _, step in model.steps[:-1]:
+            # A step that only resamples the training rows has nothing to transform.
+            X = step.transform(X) if hasattr(step, "transform") else X
+        return read_learner(model[-1], X)
+    settings = {name.split("__")[-1] for name in model.get_params()}
+    settings |= {"coef_"} if hasattr(model, "coef_") else set()
+    family = next((name for name, marks in FAMILIES.items() if marks & settings), "")
+    return "" if "estimators" in settings else family, _as_numbers(X)
+
+
+def _as_numbers(X: Any) -> Floats | None:
+    if sparse.issparse(X) and X.shape[1] <= MOST_COLUMNS:
+        X = X.toarray()
+    try:
+        numbers = np.asarray(pd.get_dummies(X) if isinstance(X, pd.DataFrame) else X, dtype=float)
+    except (TypeError, ValueError):  # The model reads text, or the like, for itself.
+        return None
+    if numbers.ndim != 2 or numbers.shape[1] > MOST_COLUMNS:
+        return None
+    known = np.ma.masked_invalid(numbers)
+    return np.where(known.mask, known.mean(axis=0).filled(0), numbers)
