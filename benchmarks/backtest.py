@@ -12,12 +12,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.forecast_cases import FACTORS, Case, in_points, read_cases
+from benchmarks.forecast_cases import FACTORS, MAIN_MEASURES, Case, in_points, read_cases
 from nyqlab._arguments import Floats
 from nyqlab.forecasting import Forecast, Verdict
 from nyqlab.forecasting.extrapolation import band
 
 EXPONENTS = np.linspace(0.02, 1, 50)[:, None]
+PILOTS = {
+    "Pilots of 200 to 1,600 rows": "rows >= 200",
+    "From 200 rows to 1,600": "rows == 200 and factor == 8",
+    "Pilots of 50 and 100 rows": "rows < 200",
+}
 
 
 def bounded_power_law(sizes: Floats, errors: Floats, wanted: Floats) -> Floats:
@@ -36,7 +41,9 @@ def outcomes(cases: Sequence[Case], network: Any = None) -> pd.DataFrame:
     rows = []
     for case in cases:
         curve, sizes = case.curve, case.curve.rows * FACTORS
-        measure = curve.measure.name if curve.from_pilot else case.source
+        measure = curve.measure.name
+        if not curve.from_pilot:
+            measure = case.source + ", with training errors" * int(curve.training_errors[0] >= 0)
         law = bounded_power_law(curve.sizes, curve.errors, sizes)
         ends = band(curve, sizes, network)
         by_shape = case.truth * ends[0, 0] / max(case.truth[0], 1e-9)
@@ -57,12 +64,13 @@ def outcomes(cases: Sequence[Case], network: Any = None) -> pd.DataFrame:
 
 
 def score(part: pd.DataFrame) -> pd.Series:
-    families = part.groupby("family").held.mean()
+    families, tables = part.groupby("family").held.mean(), part.groupby("table")
     return pd.Series(
         {
             "Forecasts": f"{len(part):,}",
             "Miss": f"{part.miss.mean():.1f}",
             "Against the law": f"{part.miss.mean() / part.law.mean():.2f}×",
+            "Worst table": f"{(tables.miss.mean() / tables.law.mean()).max():.2f}×",
             "Floor": f"{part.floor.mean() / part.law.mean():.2f}×",
             "Coverage": f"{part.held.mean():.0%}",
             "Width": f"{part.width.mean():.1f}",
@@ -103,11 +111,11 @@ def main() -> None:
     cases = [case for case in read_cases(__doc__) if case.set_aside]
     measured = [case for case in cases if case.curve.from_pilot]
     pilots = outcomes(measured).query("factor >= 4")
-    for source, part in pilots.query("rows >= 200").groupby("source"):
-        print_scores(f"Pilots of 200 to 1,600 rows, {source} tables", part, "measure")
-    print_scores("Pilots of 50 and 100 rows", pilots.query("rows < 200"), "measure")
-    main_measures = ("error rate", "1 − ROC AUC", "RMSE")
-    print_table("Verdict", verdicts([c for c in measured if c.curve.measure.name in main_measures]))
+    for source, part in pilots.groupby("source"):
+        for title, chosen in PILOTS.items():
+            print_scores(f"{title}, {source} tables", part.query(chosen), "measure")
+    asked = [case for case in measured if case.curve.measure.scoring in MAIN_MEASURES]
+    print_table("Verdict", verdicts(asked))
     runs = outcomes([case for case in cases if not case.curve.from_pilot])
     for factor in (4, 8, 16):
         print_scores(f"Runs, at {factor}×", runs[runs.factor == factor], "measure")

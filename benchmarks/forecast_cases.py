@@ -38,7 +38,7 @@ class Case(NamedTuple):
 
 
 def in_points(case: Case) -> bool:
-    """Whether a miss is counted in points, as for a score from 0 to 1, or in percent of the truth."""
+    """Whether a miss counts in points, as for a score from 0 to 1, or in percent of the truth."""
     if case.curve.from_pilot:
         return case.curve.measure.best == 1
     return case.source.lower().endswith(("accuracy", "error rate", "auc", "f1"))

@@ -26,7 +26,7 @@ from nyqlab.forecasting.pilot import Pilot
 from nyqlab.forecasting.splits import plan_splits
 
 DRAWN_JOBS = 5000
-# Kinds of table that the draws seldom give, whether to classify, the family, and how many more jobs.
+# Kinds of table that the draws seldom give, whether to classify, the family, and the extra jobs.
 HARD_CASES = (
     ("wide", False, "linear", 120),
     ("wide", True, "linear", 40),
@@ -87,7 +87,7 @@ ERRORS = {
 
 
 def all_jobs() -> list[Job]:
-    """Jobs drawn at random, the hard cases, and every family on each public table that is set aside."""
+    """Jobs drawn at random, the hard cases, and every family on each public table set aside."""
     jobs = []
     for number in range(DRAWN_JOBS):
         rng = tables.seeded_by(f"job {number}")

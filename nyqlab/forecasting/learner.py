@@ -39,13 +39,17 @@ def read_learner(model: Any, X: Any) -> tuple[str, Floats | None]:
 
 
 def _as_numbers(X: Any) -> Floats | None:
-    if sparse.issparse(X) and X.shape[1] <= MOST_COLUMNS:
-        X = X.toarray()
     try:
-        numbers = np.asarray(pd.get_dummies(X) if isinstance(X, pd.DataFrame) else X, dtype=float)
-    except (TypeError, ValueError):  # The model reads text, or the like, for itself.
-        return None
-    if numbers.ndim != 2 or numbers.shape[1] > MOST_COLUMNS:
+        _, width = np.shape(X)
+        if is_frame := isinstance(X, pd.DataFrame):
+            labels = X.select_dtypes(exclude=["number", "bool"])
+            width += (labels.nunique() - 1).sum()
+        if width > MOST_COLUMNS:
+            return None
+        if is_frame:
+            X = pd.get_dummies(X.astype(dict.fromkeys(labels, str))).astype(float)
+        numbers = np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
+    except (TypeError, ValueError):  # The model reads text, images or the like for itself.
         return None
     known = np.ma.masked_invalid(numbers)
     return np.where(known.mask, known.mean(axis=0).filled(0), numbers)

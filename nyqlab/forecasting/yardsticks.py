@@ -1,7 +1,8 @@
 """Four quick models, fitted to the same pilot, that show how much there is left to learn.
 
 Each is ridge regression with a kernel of its own, so its answer for each row, had that row been
-left out, comes from one matrix inverse.
+left out, comes from one matrix inverse. The last two weigh the columns by all the rows' targets,
+which flatters them. They are clues for the network, and never shown as errors.
 """
 
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ SHARPNESS = 20
 
 
 class Yardsticks(NamedTuple):
-    """For each of ``KERNELS``, its ``answers`` for the ``rows``, each from the other rows alone.
+    """For each of ``KERNELS``, its ``answers`` for the ``rows``, each with that row left out.
 
     ``unexplained`` is the share of the target's variance that they leave, and ``freedom`` the
     effective parameters for each row. ``shape`` is that of the table they were fitted to.
@@ -98,7 +99,7 @@ def _distances(X: Floats, metric: str = "euclidean") -> Floats:
 
 
 def _relevance(ranks: Floats, targets: Floats) -> Floats:
-    """Return each column's correlation with the targets, through a cubic, less what chance gives."""
+    """Return each column's correlation with the targets, through a cubic, less that of chance."""
     basis, explained = [np.full_like(ranks, len(ranks) ** -0.5)], np.zeros(ranks.shape[1])
     for _ in range(3):
         term = basis[-1] * ranks
