@@ -146,7 +146,7 @@ def run(job: Job) -> dict[str, Any]:
     else:
         pilots = [small, 200, rng.choice([200, 400])] + [100, 200, 400] * (job.family in QUICK)
     largest = 3200 if costly or max(pilots) <= 400 else 6400 if job.family == "kernel" else 12_800
-    sizes = [n for n in 50 * 2 ** np.arange(9) if min(pilots) <= n <= largest]
+    sizes = [50 * 2**k for k in range(9) if min(pilots) <= 50 * 2**k <= largest]
     truth = _true_errors(model, X, y, classes, sizes, rng, job.family, 2 if judged else 1)
 
     records = []

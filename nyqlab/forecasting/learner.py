@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.pipeline import Pipeline
 
 from nyqlab._arguments import Floats
+from nyqlab.forecasting.table import read_table
 from nyqlab.forecasting.yardsticks import MOST_COLUMNS
 
 # A model belongs to the first family of which it has a setting, whichever library it is from.
@@ -40,15 +41,15 @@ def read_learner(model: Any, X: Any) -> tuple[str, Floats | None]:
 
 def _as_numbers(X: Any) -> Floats | None:
     try:
-        _, width = np.shape(X)
-        if is_frame := isinstance(X, pd.DataFrame):
-            labels = X.select_dtypes(exclude=["number", "bool"])
-            width += (labels.nunique() - 1).sum()
+        rows, width = np.shape(X)
         if width > MOST_COLUMNS:
             return None
-        if is_frame:
-            X = pd.get_dummies(X.astype(dict.fromkeys(labels, str))).astype(float)
-        numbers = np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
+        table = read_table(X.toarray() if sparse.issparse(X) else X, rows)[1]
+        labels = table.select_dtypes(exclude=["number", "bool"]).astype(str)
+        if width + (labels.nunique() - 1).sum() > MOST_COLUMNS:
+            return None
+        table[labels.columns] = labels
+        numbers = pd.get_dummies(table).astype(float).to_numpy()
     except (TypeError, ValueError):  # The model reads text, images or the like for itself.
         return None
     known = np.ma.masked_invalid(numbers)

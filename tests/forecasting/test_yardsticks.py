@@ -134,3 +134,10 @@ def test_wide_tables_and_rows_in_time_order_are_forecast_without_yardsticks():
     ):
         assert result.curve.rivals is None and result.curve.family == "linear"
         assert np.isfinite(result.error_at(960)).all()
+
+
+def test_polars_gives_the_numbers_that_pandas_gives():
+    polars = pytest.importorskip("polars")
+    cells = {"size": [1, None, 3], "kind": ["a", "b", "a"]}
+    table = polars.DataFrame(cells, schema_overrides={"kind": polars.Categorical})
+    assert read_learner(Ridge(), table)[1].tolist() == [[1, 1, 0], [2, 0, 1], [3, 1, 0]]
