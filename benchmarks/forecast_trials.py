@@ -25,7 +25,7 @@ from nyqlab._estimators import model_size
 from nyqlab.forecasting.pilot import Pilot
 from nyqlab.forecasting.splits import plan_splits
 
-DRAWN_JOBS = 5000
+DRAWN_JOBS = 4500
 # Kinds of table that the draws seldom give, whether to classify, the family, and the extra jobs.
 HARD_CASES = (
     ("wide", False, "linear", 120),
