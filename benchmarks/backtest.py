@@ -41,8 +41,9 @@ def outcomes(cases: Sequence[Case], network: Any = None) -> pd.DataFrame:
     rows = []
     for case in cases:
         curve, sizes = case.curve, case.curve.rows * FACTORS
-        measure = curve.measure.name
+        measure, scale = curve.measure.name, curve.guess
         if not curve.from_pilot:
+            scale = curve.errors.max()
             measure = case.source + ", with training errors" * int(curve.training_errors[0] >= 0)
         law = bounded_power_law(curve.sizes, curve.errors, sizes)
         ends = band(curve, sizes, network)
@@ -52,9 +53,7 @@ def outcomes(cases: Sequence[Case], network: Any = None) -> pd.DataFrame:
         ):
             unit = (1 if in_points(case) else truth) / 100
             # Errors near zero would decide a mean in percent.
-            if np.isfinite(truth) and (
-                in_points(case) or truth > 1e-3 * np.nan_to_num(curve.guess)
-            ):
+            if np.isfinite(truth) and (in_points(case) or truth > 1e-3 * scale):
                 misses = abs(np.array([estimate, *rivals]) - truth) / unit
                 held = low - 1e-9 <= truth <= high + 1e-9
                 labels = (*case[:3], measure, curve.rows, factor)

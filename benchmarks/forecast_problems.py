@@ -14,7 +14,7 @@ KINDS = (
 
 
 def made_up_table(kind: str, rng: np.random.Generator, *, classify: bool) -> Table:
-    """Return a table of one of the ``KINDS``, or of the kind "shapes"."""
+    """Return a table of one of the ``KINDS``, or of the kind "shapes" or "box"."""
     if kind == "shapes":
         return _shapes(rng)
     width = int(rng.choice([40, 70, 100, 150] if kind == "wide" else [2, 3, 5, 10, 10, 20, 30]))
@@ -22,6 +22,10 @@ def made_up_table(kind: str, rng: np.random.Generator, *, classify: bool) -> Tab
     X = rng.normal(size=(MOST_ROWS, width))
     if kind == "friedman":
         X, signal = make_friedman1(MOST_ROWS, max(width, 5), random_state=seed)
+    elif kind == "box":
+        # Rows fill a box sooner than they fill a bell curve's tails, as in a designed experiment.
+        X = rng.uniform(-1.7, 1.7, (MOST_ROWS, rng.integers(2, 6)))
+        signal = _signal("waves", X, rng, classify=classify)
     elif kind == "clusters":
         classes, useful = int(rng.choice([2, 2, 2, 3, 5])), int(rng.integers(4, 16))
         X, signal = make_classification(

@@ -36,6 +36,9 @@ HARD_CASES = (
     ("noise", True, "tree", 30),
     *(("shapes", True, family, 45) for family in ("neighbours", "linear", "kernel", "forest")),
     *(("shapes", True, family, 15) for family in ("tree", "boosting", "network")),
+    ("box", False, "neighbours", 150),
+    *(("box", False, family, 40) for family in ("tree", "forest", "boosting")),
+    *(("box", True, family, 40) for family in ("neighbours", "tree")),
 )
 QUICK = ("linear", "neighbours", "tree", "kernel")
 FEWEST_TEST_ROWS = 1000

@@ -21,25 +21,23 @@ from nyqlab.forecasting.extrapolation import WEIGHTS, continue_logs, kind_of
 
 
 class Settings(NamedTuple):
-    """``jitter`` is noise on the clues, which keeps a network from recognising a table.
-
-    ``outside`` is the share of truths aimed to fall past each end. It is under 5%, because an
-    interval holds less often on new tables than on its own.
-    """
+    """``jitter`` is noise on the clues, which keeps a network from recognising a table."""
 
     members: int
     units: int
     steps: int
     decay: float
     jitter: float
-    outside: float
 
 
 SETTINGS = {
-    "pilots": Settings(members=4, units=64, steps=4000, decay=3e-5, jitter=0.2, outside=0.035),
-    "runs": Settings(members=4, units=48, steps=8000, decay=6e-6, jitter=0, outside=0.04),
+    "pilots": Settings(members=4, units=64, steps=4000, decay=3e-5, jitter=0.2),
+    "runs": Settings(members=4, units=48, steps=8000, decay=6e-6, jitter=0),
 }
 BATCH = 256
+# The share of truths aimed to fall past each end. It is under 5%, because an interval holds less
+# often on new tables than on its own.
+OUTSIDE = 0.035
 # How often runs are drawn from each source, by the first word of its name.
 SHARES = {"LCDB": 1, "large": 0.45, "power": 0.25, "public": 0.15, "made": 0.1}
 # A pilot is drawn this many times as often with one of the main measures as with another.
@@ -117,7 +115,7 @@ def fit(lessons: Lessons, settings: Settings) -> dict[str, Floats]:
     reading, t = Reading(*map(tensor, lessons.reading)), tensor(lessons.t)
     truth, worth = tensor(np.nan_to_num(lessons.truth)), tensor(np.nan_to_num(lessons.worth))
     emphasis = tensor(np.isfinite(lessons.truth) * EMPHASIS)
-    aims = tensor([0, 1] + settings.outside * np.c_[np.ones(len(t)), -lessons.caution])[..., None]
+    aims = tensor([0, 1] + OUTSIDE * np.c_[np.ones(len(t)), -lessons.caution])[..., None]
     chances = lessons.chances / lessons.chances.sum()
     draws = np.random.default_rng(0).choice(len(t), (settings.steps, BATCH), p=chances)
     for rows in torch.tensor(draws):
