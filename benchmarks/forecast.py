@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import learning_curve
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -27,7 +27,10 @@ from nyqlab.forecasting.splits import plan_splits
 MODELS = {
     "scaled logistic regression": make_pipeline(StandardScaler(), LogisticRegression()),
     "forest of 20 trees": RandomForestClassifier(20, random_state=0),
+    "ridge": RidgeClassifier(),
 }
+# Ridge is so quick to fit that a large table shows the cost of the checks.
+LARGE = {"ridge": 20_000}
 
 
 def _table(rows: int) -> tuple[pd.DataFrame, Any]:
@@ -72,5 +75,5 @@ CASES = [
         1,
     )
     for model in MODELS
-    for rows, scoring in [(200, "accuracy"), (200, "roc_auc"), (2000, "accuracy")]
+    for rows, scoring in [(200, "accuracy"), (200, "roc_auc"), (LARGE.get(model, 2000), "accuracy")]
 ] + [Case("extrapolate and rows_for", "5 runs", continued)]
