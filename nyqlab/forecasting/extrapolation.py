@@ -91,6 +91,6 @@ def band(curve: Curve, sizes: ArrayLike, network: dict[str, Floats] | None = Non
 
 def _looks_like_noise(curve: Curve) -> bool:
     """Whether neither the model nor a plain yardstick has begun to learn the labels."""
-    # The other yardsticks weigh the columns by these very labels, so they always find something.
+    # The other yardsticks weigh the columns by these very labels, so they can fit mere noise.
     found = curve.rivals is not None and curve.rivals.unexplained[:2].min() < UNEXPLAINED
     return curve.rarest >= ROWS_OF_EACH_CLASS and not (curve.beats_guess or found)

@@ -46,8 +46,8 @@ class Fits(NamedTuple):
     """
 
     answers: list[tuple[Split, Answers]]
-    size: ModelSize | None = None
-    family: str = ""
+    size: ModelSize | None
+    family: str
     inputs: Floats | None = None
     notes: tuple[str, ...] = ()
 
@@ -115,9 +115,7 @@ def _fit(
             return Fit({}, failure)
     warned = {w.category.__name__: str(w.message).strip().split("\n")[0] for w in caught}
     lines = tuple(f"{category}: {message}" for category, message in warned.items())
-    if fitted is None:
-        return Fit(answers, None, lines)
-    return Fit(answers, None, lines, model_size(fitted), learner)
+    return Fit(answers, None, lines, None if fitted is None else model_size(fitted), learner)
 
 
 def _hush_lightgbm(model: Any, *, small: bool) -> Any:
