@@ -10,11 +10,12 @@ ROOT = Path(__file__).resolve().parent
 # The students' folder has the same installer. It cannot be imported before nyqlab is installed.
 Environment = runpy.run_path(str(ROOT / "nyqlab" / "publish" / "start.py"))["Environment"]
 
+COLABS_PYTHON = (3, 13)
 PUBLISH = "nyqlab.publish {} --work _build"
 PYTEST = "pytest --numprocesses auto --maxprocesses 4 --dist worksteal"
 PACKAGE_TESTS = (
-    f"{PYTEST} --ignore-glob=*publish* --ignore-glob=*test_site* -W ignore::DeprecationWarning "
-    "nyqlab tests"
+    f"{PYTEST} --ignore-glob=*publish* --ignore-glob=*test_site* --ignore-glob=*torch_regressor* "
+    "-W ignore::DeprecationWarning nyqlab tests"
 )
 # What each task is for, and the modules that it runs. Further arguments go to the last.
 TASKS = {
@@ -26,7 +27,7 @@ TASKS = {
     ),
     "test": ("run the tests", [PYTEST]),
     "oldest": (
-        "after book: run two notebooks and the package's tests at the lower bounds",
+        "after book, with Python 3.13: test the package on Colab's versions",
         ["pytest -W ignore::DeprecationWarning tests/oldest/notebooks.py", PACKAGE_TESTS],
     ),
     "lint": (
@@ -41,11 +42,13 @@ TASKS = {
 
 
 def environment_for(task: str) -> Any:
-    place, requirements = ROOT / ".venv", ROOT / "requirements.txt"
+    project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
     if task == "oldest":
-        place, requirements = ROOT / "_build" / "oldest", ROOT / "tests/oldest/requirements.txt"
-    environment = Environment(ROOT, place)
-    environment.set_up(requirements, also=(ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+        environment = Environment(ROOT, ROOT / "_build" / "oldest")
+        environment.set_up(ROOT / "tests/oldest/requirements.txt", project, COLABS_PYTHON)
+    else:
+        environment = Environment(ROOT, ROOT / ".venv")
+        environment.set_up(ROOT / "requirements.txt", project)
     return environment
 
 

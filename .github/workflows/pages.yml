@@ -22,7 +22,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       # tasks.py installs the tested versions. The site links the PDF and the kit once they exist.
       - name: Build the course kit and the PDF
         run: python tasks.py course

@@ -31,7 +31,7 @@ EDITIONS = ("student", "instructor")
 README = """\
 # The book's notebooks
 
-In this folder, with Python 3.11 to 3.14, run:
+In this folder, with Python 3.15, run:
 
     python start.py
 
@@ -44,7 +44,7 @@ The check under an exercise says "Not yet" until its answer is right.
 
 On Colab, upload a notebook and the .whl file, and run the first cell.
 PyTorch has no build for Intel Macs or Windows on Arm: there, run the chapters that import torch on
-Colab. Windows on Arm needs Python 3.12 or later.
+Colab.
 """
 
 

@@ -70,6 +70,6 @@ def hosted_files() -> dict[str, bytes]:
     ]
     return {
         "binder/requirements.txt": "".join(f"{line}\n" for line in lines).encode(),
-        "binder/runtime.txt": b"python-3.12\n",
+        "binder/runtime.txt": b"python-3.14\n",
         HOSTED_WHEEL: build_wheel(project_settings()["project"]["version"]),
     }

@@ -11,7 +11,7 @@ import sys
 import venv
 from pathlib import Path
 
-OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
+PYTHON = (3, 15)
 TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 
 
@@ -42,7 +42,7 @@ class Environment:
         mirrored = re.search(rb"\.index-url|find-links|no-index", settings)
         return sys.platform == "linux" and not mirrored
 
-    def set_up(self, requirements: Path, also: str = "") -> None:
+    def set_up(self, requirements: Path, also: str = "", python: tuple[int, int] = PYTHON) -> None:
         """Install again if ``requirements`` or ``also`` changed, afresh after an interruption."""
         installed, unfinished = self.place / "nyqlab-installed", self.place / "nyqlab-unfinished"
         lines = requirements.read_text(encoding="utf-8")
@@ -51,9 +51,9 @@ class Environment:
         found, ours = self.version(), str(sys.version_info[:2])
         if installed.exists() and installed.read_bytes() == f"{wanted} {found}".encode():
             return
-        if not OLDEST_PYTHON <= sys.version_info[:2] <= NEWEST_PYTHON:
-            oldest, newest = ("{}.{}".format(*end) for end in (OLDEST_PYTHON, NEWEST_PYTHON))
-            sys.exit(f"nyqlab needs Python {oldest} to {newest}; run this with one of those.")
+        if sys.version_info[:2] != python:
+            # The pinned packages have wheels only for releases of Python that are already out.
+            sys.exit("This needs Python {}.{}; run it with that one.".format(*python))
 
         print(f"Installing into {self.place}. The first time takes a few minutes.", flush=True)
         interrupted = unfinished.exists()

@@ -169,7 +169,7 @@ def _describe(failure: Exception, split: Split, rows: int) -> str:
     )
 
 
-def _with_progress(fits: Iterable[Fit], total: int, *, quiet: bool) -> Generator[Fit, None, None]:
+def _with_progress(fits: Iterable[Fit], total: int, *, quiet: bool) -> Generator[Fit]:
     """Count slow fits on one line, and erase it. A widget would stay behind in a saved notebook."""
     start, line = time.monotonic(), None
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
