@@ -3,6 +3,9 @@
 It needs nothing but Python. Run it again each time: it installs only when something has changed.
 """
 
+# So that an old Python gets as far as being told which one to use.
+from __future__ import annotations
+
 import hashlib
 import os
 import re

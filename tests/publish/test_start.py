@@ -1,8 +1,14 @@
 """The installer of tasks.py and of the students' folder, with pip replaced by a recorder."""
 
+import ast
+import sys
+from pathlib import Path
+
 import pytest
 
-from nyqlab.publish.start import TORCH_CPU_INDEX, Environment
+from nyqlab.publish.start import PYTHON, TORCH_CPU_INDEX, Environment
+
+ROOT = Path(__file__).parents[2]
 
 
 class Recorder(Environment):
@@ -31,6 +37,25 @@ def test_it_installs_once_and_again_when_the_requirements_change(tmp_path):
     environment.requirements.write_text("torch==2.0\n", encoding="utf-8")
     assert environment.installs() == 2
     assert (environment.place / "mine").exists()
+
+
+@pytest.mark.parametrize("step", [-1, 1])
+def test_another_python_is_told_which_to_use_and_nothing_is_made(step, tmp_path):
+    environment, minor = Recorder(tmp_path), sys.version_info.minor + step
+    with pytest.raises(SystemExit, match=rf"needs Python 3\.{minor};"):
+        environment.set_up(environment.requirements, python=(3, minor))
+    assert not environment.calls and not environment.place.exists()
+
+
+def test_it_asks_for_the_projects_python():
+    assert (ROOT / ".python-version").read_text().strip() == "{}.{}".format(*PYTHON)
+
+
+def test_an_old_python_can_read_as_far_as_the_message():
+    ast.parse((ROOT / "tasks.py").read_bytes(), feature_version=(3, 9))
+    tree = ast.parse((ROOT / "nyqlab/publish/start.py").read_bytes(), feature_version=(3, 9))
+    # Python 3.9 evaluates annotations, and has no `str | None`.
+    assert "from __future__ import annotations" in map(ast.unparse, tree.body)
 
 
 def test_an_interrupted_install_starts_afresh(tmp_path, monkeypatch):
