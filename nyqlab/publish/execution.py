@@ -7,8 +7,9 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import ClassVar
@@ -73,18 +74,28 @@ class Chapters:
 
     def refresh(self, report: Callable[[str], None]) -> dict[str, str]:
         """Execute what is stale, and return for each page the time at which it last ran."""
-        records = {name: self._fresh_record(name) for name in self.sources}
-        stale = [name for name, record in records.items() if record is None]
-        report(f"Executing {len(stale)} of {len(self.sources)} pages; the rest are up to date.")
-        if stale:
-            records |= self._execute_all(stale, report)
+        with self._connected():
+            records = {name: self._fresh_record(name) for name in self.sources}
+            stale = [name for name, record in records.items() if record is None]
+            report(f"Executing {len(stale)} of {len(self.sources)} pages; the rest are up to date.")
+            if stale:
+                records |= self._execute_all(stale, report)
         return {name: str(record.created) for name, record in records.items() if record}
 
     def executed(self, name: str) -> NotebookNode:
         """The page as a notebook with its outputs."""
         if name not in self._executed:
-            self._executed[name] = self.cache.merge_match_into_notebook(self.sources[name])[1]
+            with self._connected():
+                self._executed[name] = self.cache.merge_match_into_notebook(self.sources[name])[1]
         return self._executed[name]
+
+    @contextmanager
+    def _connected(self) -> Generator[None]:
+        """jupyter-cache never closes its database, and Python warns of one that is left open."""
+        try:
+            yield
+        finally:
+            self.cache.db.dispose()
 
     def _fresh_record(self, name: str) -> NbCacheRecord | None:
         try:
@@ -135,9 +146,9 @@ class Chapters:
             hint = NAME_ERROR_HINT * (getattr(error, "ename", "") == "NameError")
             raise ChapterError(f"{path.name}: {strip_escape_sequences(str(error))}{hint}") from None
         notebook.cells, notebook.metadata = notebook.cells[1:-1], source.metadata
-        _refuse_complaints(notebook, path)
         # A kernel may send one printed line in two pieces, which MyST-NB would set as two lines.
         CoalesceStreamsPreprocessor().preprocess(notebook, {})
+        _refuse_complaints(notebook, path)
         used = ["everything else", *"".join(output.text for output in closing.outputs).split()]
         data = {
             "execution_seconds": time.perf_counter() - start,
@@ -158,10 +169,16 @@ def _as_notebook(text: str, memo: Path) -> NotebookNode:
 def _refuse_complaints(notebook: NotebookNode, path: Path) -> None:
     """A warning, or an error in drawing a result, does not stop a kernel. It stops the build."""
     for cell in notebook.cells:
+        complaints = []
         for output in cell.get("outputs", []):
-            if output.get("name") == "stderr" or output.output_type == "error":
-                text = output.get("text") or strip_escape_sequences("\n".join(output.traceback))
-                raise ChapterError(f"{path.name}: the cell\n{cell.source}\nreported\n{text}")
+            if output.get("name") == "stderr":
+                # A warning is a line, with its source indented below. A loop repeats it.
+                complaints += re.split(r"\n(?=\S)", output.text.rstrip())
+            elif output.output_type == "error":
+                complaints.append(strip_escape_sequences("\n".join(output.traceback)))
+        if complaints:
+            text = "\n".join(dict.fromkeys(complaints))
+            raise ChapterError(f"{path.name}: the cell\n{cell.source}\nreported\n{text}")
 
 
 def _digests() -> dict[str, str]:

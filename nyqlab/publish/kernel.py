@@ -38,8 +38,15 @@ def run_notebook(
         "stderr": subprocess.DEVNULL,
     }
 
+    async def execute() -> None:
+        # Left to start the kernel itself, nbclient keeps its exit handler if the kernel dies
+        # on the way up, and the handler then fails as Python exits.
+        await client.async_start_new_kernel(**options)
+        await client.async_start_new_kernel_client()
+        await client.async_execute(cleanup_kc=True)
+
     async def run() -> None:
-        running = asyncio.create_task(client.async_execute(cleanup_kc=True, **options))
+        running = asyncio.create_task(execute())
         while not running.done():
             await asyncio.wait([running], timeout=0.1)
             if stop and stop.is_set() and manager.provisioner and manager.has_kernel:

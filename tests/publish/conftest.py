@@ -53,7 +53,7 @@ class TinyBook:
             try:
                 main([command, str(out or self.site), *places, *options])
             finally:
-                # Or a later test is blamed for the connections that jupyter-cache leaves open.
+                # Or a later test is blamed for the connections that MyST-NB leaves open.
                 gc.collect()
 
     def page(self, name):

@@ -63,6 +63,36 @@ def test_a_fault_fails_every_try_and_names_the_chapter(fault, tiny_book, capsys)
         assert reason in complaints and "01-faulty" in complaints
 
 
+def test_a_warning_that_a_loop_repeats_is_shown_once(tiny_book, capsys):
+    code = (
+        "import warnings\nwarnings.simplefilter('always')\n"
+        "for word in ['gap', 'step'] * 3:\n    warnings.warn(f'mind the {word}')"
+    )
+    with pytest.raises(SystemExit, match="did not build"):
+        tiny_book({"01-faulty": chapter(code)}).run()
+    complaints = capsys.readouterr().err
+    assert complaints.count("mind the gap") == complaints.count("mind the step") == 1
+
+
+def test_a_kernel_that_is_stopped_as_it_starts_leaves_nothing_to_fail_at_exit(tmp_path):
+    # When one chapter fails, the next has just been given its core.
+    script = """
+import threading
+import nbformat
+from nyqlab.publish.kernel import run_notebook
+stop = threading.Event()
+stop.set()
+try:
+    run_notebook(nbformat.v4.new_notebook(), ".", {}, stop)
+except RuntimeError as error:
+    print(error)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "Kernel died" in done.stdout and done.stderr == ""
+
+
 def test_a_chapter_runs_again_only_when_its_results_could_change(
     tiny_book, tmp_path, monkeypatch, capsys
 ):
