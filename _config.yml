@@ -39,6 +39,8 @@ sphinx:
     # Prompts and outputs are left out of a copied example.
     copybutton_exclude: ".linenos, .gp, .go, .gt, .gr"
     html_theme_options:
+      # Anything here makes a second header. Its hidden menu button takes the script of ours.
+      navbar_persistent: []
       use_download_button: false
       use_fullscreen_button: false
       logo: {text: "How much training data do you need?"}

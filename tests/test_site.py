@@ -142,6 +142,7 @@ def test_a_drawer_closes_when_a_place_on_the_page_is_chosen(visit):
         menu = page.locator(f".bd-sidebar-{drawer}")
         menu.locator(link).tap()
         menu.wait_for(state="hidden")
+        assert page.locator("dialog[open], .tooltip:visible").count() == 0
     expect(page.locator("#exercises > h2")).to_be_in_viewport()
 
 
