@@ -221,9 +221,9 @@ def test_a_removed_chapter_is_no_longer_published(tiny_book, tmp_path):
     assert not list(tmp_path.rglob("02-gone*"))
 
 
-def start_build(book):
+def start_build(book, **options):
     places = [book.site, "--source", book.source, "--work", book.work]
-    return subprocess.Popen([sys.executable, "-m", "nyqlab.publish", "build", *places])
+    return subprocess.Popen([sys.executable, "-m", "nyqlab.publish", "build", *places], **options)
 
 
 def test_two_builds_at_once_both_succeed(tiny_book):
@@ -238,7 +238,10 @@ def test_ctrl_c_does_not_wait_for_the_running_chapter(tiny_book, tmp_path):
     book = tiny_book(
         {"01-slow": chapter(f"open('{begun}', 'w').close()\nimport time; time.sleep(600)")}
     )
-    with start_build(book) as build:
+    # Tests that a shell started in the background would pass on their deafness to Ctrl-C.
+    with start_build(
+        book, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as build:
         while not begun.exists() and build.poll() is None:
             time.sleep(0.1)
         build.send_signal(signal.SIGINT)
