@@ -198,8 +198,8 @@ def pick(sizes: Any, rng: np.random.Generator, *, regular: bool, reach: int) -> 
     """Choose the positions of some runs, so that ``reach`` times the largest is known."""
     count, step = 5, 2.0
     if not regular and rng.random() < 0.7:
-        count, step = rng.choice([3, 3, 4, 4, 5, 6, 8, 12, 30]), rng.choice([1.42, 2, 2, 3, 4])
-        step = min(step, 100 ** (1 / count))
+        count = int(rng.choice([3, 3, 4, 4, 5, 6, 8, 12, 30]))
+        step = min(rng.choice([1.42, 2, 2, 3, 4]), 100 ** (1 / count))
     lowest, highest = sizes[0] * (16 if regular else 4), sizes[-1] / reach
     if lowest > highest:
         return None

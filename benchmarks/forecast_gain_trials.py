@@ -33,11 +33,14 @@ from nyqlab.forecasting.measuring.splits import AHEAD, plan_splits
 from nyqlab.forecasting.reading.pilot import Pilot
 
 KINDS = ("plain", "simulator", "time order", "groups", "large", "project")
-# For each part: its jobs, and how often each of the KINDS is drawn. The first two are the library.
+# For each part: the numbers that seed its jobs, and how often each of the KINDS is drawn.
 JOBS = {
-    "library": (366, (0.56, 0.11, 0.16, 0.09, 0.04, 0.04)),
-    "extra": (354, (0, 0.55, 0.45, 0, 0, 0)),
-    "set-aside": (800, (0.46, 0.1, 0.14, 0.1, 0.06, 0.14)),
+    "library": (range(366), (0.56, 0.11, 0.16, 0.09, 0.04, 0.04)),
+    "extra": (range(354), (0, 0.55, 0.45, 0, 0, 0)),
+    "projects": (range(180), (0, 0, 0, 0, 0, 1)),
+    "more": (range(1200), (0.8, 0, 0.08, 0.06, 0.06, 0)),
+    "set-aside": (range(800, 1500), (0.58, 0.1, 0.15, 0.1, 0.07, 0)),
+    "set-aside-projects": (range(200), (0, 0, 0, 0, 0, 1)),
 }
 FAMILIES = {
     "linear": 0.27,
@@ -221,7 +224,7 @@ def forecast_pilot(problem: Problem, rows: Any, model: Any, measure: str, rng: A
 
 
 def run(part: str, number: int) -> Trial:
-    name, set_aside = f"{part}-{number:04}", part == "set-aside"
+    name, set_aside = f"{part}-{number:04}", part.startswith("set-aside")
     rng = tables.seeded_by(name)
     kind = str(rng.choice(KINDS, p=JOBS[part][1]))
     problem = draw_problem(kind, rng, set_aside=set_aside)
@@ -275,7 +278,7 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.cache.mkdir(parents=True, exist_ok=True)
     for part in [arguments.only] if arguments.only else JOBS:
-        for number in range(JOBS[part][0]):
+        for number in JOBS[part][0]:
             if not (path := arguments.cache / f"{part}-{number:04}.trial").exists():
                 path.touch()
                 with (

@@ -90,7 +90,7 @@ def make_model(family: str, rng: np.random.Generator, *, classify: bool) -> Any:
         model = pick(
             linear_model.LogisticRegression(),
             linear_model.LogisticRegression(class_weight="balanced"),
-            linear_model.LogisticRegression(C=rng.choice([0.03, 100])),
+            linear_model.LogisticRegression(alpha=1 / rng.choice([0.03, 100])),
             linear_model.RidgeClassifier(),
             discriminant_analysis.LinearDiscriminantAnalysis(),
             naive_bayes.GaussianNB(),

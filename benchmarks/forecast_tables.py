@@ -99,6 +99,19 @@ CLASSES_SET_ASIDE = [
     "wooldridge/charity respond gift",
     "wooldridge/fertil2 usemeth",
     "wooldridge/injury hosp",
+    "AER/Fertility morekids",
+    "asaur/prostateSurvival status",
+    "carData/GSSvocab gender",
+    "causaldata/mortgages home_ownership",
+    "gt/pizzaplace size",
+    "mediation/student fight SCH_ID",
+    "nycflights13/flights origin",
+    "openintro/birds time_of_day",
+    "openintro/mn_police_use_of_force is_911_call",
+    "stevedata/gss_abortion abany id",
+    "survival/nafld1 status id case.id",
+    "wooldridge/alcohol employ status inwf",
+    "wooldridge/happiness vhappy happy",
 ]
 AMOUNTS_SET_ASIDE = [
     "common/casp RMSD",
@@ -118,24 +131,6 @@ AMOUNTS_SET_ASIDE = [
     "sandwich/InstInnovation tobinq value",
     "wooldridge/catholic math12 id",
     "wooldridge/school93_98 math4 schid",
-]
-# Listed for the gains and plans, after the others had been scored, and before any of these was.
-FRESH_CLASSES = [
-    "AER/Fertility morekids",
-    "asaur/prostateSurvival status",
-    "carData/GSSvocab gender",
-    "causaldata/mortgages home_ownership",
-    "gt/pizzaplace size",
-    "mediation/student fight SCH_ID",
-    "nycflights13/flights origin",
-    "openintro/birds time_of_day",
-    "openintro/mn_police_use_of_force is_911_call",
-    "stevedata/gss_abortion abany id",
-    "survival/nafld1 status id case.id",
-    "wooldridge/alcohol employ status inwf",
-    "wooldridge/happiness vhappy happy",
-]
-FRESH_AMOUNTS = [
     "causaldata/restaurant_inspections inspection_score",
     "itsadug/simdat Y",
     "lme4/InstEval y",
@@ -148,6 +143,33 @@ FRESH_AMOUNTS = [
     "stevedata/mm_nhis inc",
     "wooldridge/census2000 lweekinc",
     "wooldridge/labsup labinc faminc",
+]
+# The others have been scored before, with other seeds and weights. These have been scored once.
+FRESH_CLASSES = [
+    "AER/CPSSW9204 degree",
+    "AER/DoctorVisits private",
+    "carData/WVS religion",
+    "causaldata/thornton_hiv got",
+    "Ecdat/Cracker choice id",
+    "Ecdat/Workinghours owned mortgage",
+    "openintro/email spam",
+    "openintro/military branch",
+    "Stat2Data/Kershaw Swing Outcome Class Result",
+    "Stat2Data/YouthRisk ride.alc.driver",
+    "stevedata/nesarc_drinkspd sex idnum",
+    "survival/nwtco rel seqno edrel",
+]
+FRESH_AMOUNTS = [
+    "carData/SLID wages",
+    "DAAG/cricketer life",
+    "dslabs/us_contagious_diseases weeks_reporting",
+    "Ecdat/MedExp ndisease",
+    "HistData/Pollen density",
+    "ISLR/Wage wage logwage",
+    "mlmRev/Exam normexam student",
+    "mosaicData/Weather avg_humidity high_humidity low_humidity",
+    "stevedata/wvs_usa_abortion aj",
+    "wooldridge/mathpnl math4 distid",
 ]
 # For the library and then for the back-test: tables, each with the column that names its groups.
 GROUPED = (

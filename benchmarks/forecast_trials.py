@@ -96,11 +96,9 @@ def all_jobs() -> list[Job]:
         rng = tables.seeded_by(f"job {number}")
         classify, made_up = bool(rng.random() < 0.55), rng.random() < 0.4
         own, other = (tables.CLASSES, tables.AMOUNTS)[:: 1 if classify else -1]
-        table = rng.choice(KINDS if made_up else own if rng.random() < 0.7 else other)
-        family = rng.choice(list(FAMILIES), p=list(FAMILIES.values()))
-        jobs.append(
-            Job(str(number), str(table), classify, str(family), made_up and number % 7 == 0)
-        )
+        table = str(rng.choice(KINDS if made_up else own if rng.random() < 0.7 else other))
+        family = str(rng.choice(list(FAMILIES), p=list(FAMILIES.values())))
+        jobs.append(Job(str(number), table, classify, family, made_up and number % 7 == 0))
     for kind, classify, family, count in HARD_CASES:
         names = (f"{kind}-{classify}-{family}-{number}" for number in range(count))
         jobs += [Job(name, kind, classify, family, False) for name in names]

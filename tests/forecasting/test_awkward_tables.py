@@ -200,7 +200,7 @@ ENCODED = make_pipeline(make_column_transformer((OneHotEncoder(), ["dose"])), TR
         (StandardScaler(), X, Y, {}, "scikit-learn model"),
         (DecisionTreeClassifier, X, Y, {}, "with its brackets"),
         (SVC(kernel="precomputed"), X @ X.T, Y, {}, "precomputed"),
-        (LogisticRegression(C=-1), X, Y, {}, "'C' parameter"),
+        (LogisticRegression(alpha=-1), X, Y, {}, "'alpha' parameter"),
         (KNeighborsClassifier(100), X, Y, {}, "n_neighbors"),
         (NotANumber(), X, Y, {}, "predicted NaN"),
         (Ridge(), THOUSANDS, Y, {}, "'dose' holds numbers stored as text"),

@@ -124,7 +124,7 @@ def _steepness(X: Floats, targets: Floats) -> Floats:
 
 def _leave_one_out(kernel: Floats, targets: Floats) -> tuple[Floats, float]:
     """Return the misses and the freedom, at the ridge that makes the targets likeliest."""
-    best = (np.inf, 0.0, kernel)
+    best: tuple[float, float, Floats] = (np.inf, 0.0, kernel)
     for ridge in RIDGES:
         root = linalg.cholesky(kernel + ridge * np.eye(len(kernel)), lower=True, check_finite=False)
         whitened = linalg.solve_triangular(root, targets, lower=True, check_finite=False)

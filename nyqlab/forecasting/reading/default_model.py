@@ -36,8 +36,10 @@ def forest(*, classify: bool) -> RandomForestClassifier | TransformedTargetRegre
     )
 
 
-def default_model(columns: Columns, *, classify: bool) -> tuple[FunctionTransformer, Pipeline]:
-    """Return a step that reads a table like this one, and a forest behind its columns' encoders."""
+def default_model(
+    table: pd.DataFrame, columns: Columns, *, classify: bool
+) -> tuple[FunctionTransformer, pd.DataFrame, Pipeline]:
+    """Return a reader of such tables, its reading of this one, and a forest behind encoders."""
     numbers, words = columns.numbers, columns.named(Kind.CATEGORY, Kind.FREE_TEXT)
     if numbers.empty and not words:
         reasons = "; ".join(f"{name!r} is {kind}" for name, kind in list(columns.kinds.items())[:5])
@@ -60,21 +62,27 @@ def default_model(columns: Columns, *, classify: bool) -> tuple[FunctionTransfor
     middle = numbers.median()
     spread = (numbers - middle).abs().where(lambda distance: distance > 0).median().fillna(1)
     settings = {"middle": middle, "spread": spread, "words": words}
-    reader = FunctionTransformer(_prepared, kw_args=settings)
-    return reader, make_pipeline(encoder, forest(classify=classify))
+    reader = FunctionTransformer(_read_anew, kw_args=settings)
+    prepared = _prepared(table, numbers, middle, spread, words)
+    return reader, prepared, make_pipeline(encoder, forest(classify=classify))
 
 
-def _prepared(X: Any, middle: pd.Series, spread: pd.Series, words: list[Hashable]) -> pd.DataFrame:
-    table = as_table(X)
+def _read_anew(X: Any, middle: pd.Series, spread: pd.Series, words: list[Hashable]) -> pd.DataFrame:
+    read = read_columns((table := as_table(X))[middle.index])
+    if read.unclear:
+        raise ValueError("\n\n".join(read.unclear.values()))
+    return _prepared(table, read.numbers.reindex(columns=middle.index), middle, spread, words)
+
+
+def _prepared(
+    table: pd.DataFrame, numbers: Any, middle: pd.Series, spread: pd.Series, words: list[Hashable]
+) -> pd.DataFrame:
     if nested := [name for name in words if table[name].astype(object).map(is_list_like).any()]:
         raise ValueError(
             f"Column {nested[0]!r} holds lists or dicts. Give each of their items a column, as "
             "pd.DataFrame(list(cells)) does, or join their words into one text."
         )
-    read = read_columns(table[middle.index])
-    if read.unclear:
-        raise ValueError("\n\n".join(read.unclear.values()))
     # Trees work in single precision. Shifting and scaling changes no split's meaning.
-    numbers = ((read.numbers.reindex(columns=middle.index) - middle) / spread).clip(-1e30, 1e30)
+    numbers = ((numbers - middle) / spread).clip(-1e30, 1e30)
     texts = [as_words(table[name]) for name in words]
     return pd.concat([numbers, *texts], axis=1, ignore_index=True)

@@ -65,20 +65,21 @@ def read_pilot(estimator: Any, X: Any, y: Any, replies: Replies, rng: np.random.
     unclear = [why for name, why in columns.unclear.items() if not replies.names(name)]
     (questions if estimator is None else notes).extend(unclear)
 
-    seen = [name for name in features if name not in (replies.identifiers or [])]
+    identifiers, settled = list(replies.identifiers or []), replies
+    seen = [name for name in features if name not in identifiers]
     content = columns.cells[seen] if features else X[columns.cells.index]
     distinct, about_copies = distinct_rows(content, target, groups[columns.cells.index], replies)
-    neighbours = Neighbours(columns.rows(distinct), target[distinct], groups, seen, replies)
+    neighbours = Neighbours(columns.rows(distinct), target[distinct], groups, seen, identifiers)
     dates = [
         n for n in columns.named(Kind.TIME) if n not in features and not columns.cells[n].hasnans
     ]
     if replies.time is None and (clock := neighbours.finest_clock(dates)) is not None:
-        neighbours.replies, moments = replies._replace(time=clock), columns.cells[clock]
+        settled, moments = replies._replace(time=clock), columns.cells[clock]
         notes.append(
             "Rows that are neighbours in the index's dates have like targets, so the model is "
             "tested on later rows. If new rows will not be later ones, pass time=False."
         )
-    if questions := questions + about_target + about_copies + neighbours.questions():
+    if questions := questions + about_target + about_copies + neighbours.questions(settled):
         raise ValueError("\n\n".join(questions))
 
     columns = columns.rows(distinct) if replies.keep_repeats is False else columns
@@ -114,11 +115,9 @@ def _ready_to_fit(
     kinds = columns.kinds | dict.fromkeys(constant, Kind.CONSTANT)
     kinds |= dict.fromkeys(labels + names, Kind.IDENTIFIER)
     kinds = {name: kinds[name] for name in table}
-    reader, model = default_model(columns._replace(kinds=kinds), classify=pilot.classify)
+    reader, X, model = default_model(table, columns._replace(kinds=kinds), classify=pilot.classify)
     described = {name: kind.value for name, kind in kinds.items()}
-    return pilot._replace(
-        estimator=model, X=reader.transform(table), columns=described, reader=reader
-    )
+    return pilot._replace(estimator=model, X=X, columns=described, reader=reader)
 
 
 def _read_table(X: Any, rows: int) -> tuple[Any, pd.DataFrame, list[Hashable]]:
@@ -139,5 +138,4 @@ def _read_table(X: Any, rows: int) -> tuple[Any, pd.DataFrame, list[Hashable]]:
         for level, name in enumerate(index.names):
             if (name := f"index {level}" if name is None else name) not in features:
                 table[name] = as_table(index.get_level_values(level)).iloc[:, 0]
-    # scikit-learn takes pandas and polars frames, but older versions take no Arrow table.
-    return table[features] if hasattr(X, "column_names") else X, table, features
+    return X, table, features

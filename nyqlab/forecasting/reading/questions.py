@@ -32,15 +32,15 @@ class Neighbours:
     """The ways in which a table's rows could be neighbours, and the questions that they raise.
 
     ``groups`` numbers the rows that belong together. The columns that are not ``seen`` by the
-    model are identifiers, or levels of the index.
+    model are ``labels`` of the rows, or levels of the index.
     """
 
     def __init__(
-        self, columns: Columns, y: pd.Series, groups: pd.Series, seen: list[Any], replies: Replies
+        self, columns: Columns, y: pd.Series, groups: pd.Series, seen: list[Any], labels: list[Any]
     ) -> None:
-        self.columns, self.y, self.replies = columns, y, replies
+        self.columns, self.y = columns, y
         self.groups = groups[columns.cells.index].to_numpy()
-        self.numbers = columns.numbers.drop(columns=replies.identifiers or [], errors="ignore")
+        self.numbers = columns.numbers.drop(columns=labels, errors="ignore")
         self.signals = self.target, self.unexplained = target_signals(y, self.numbers)
         self.codes = {name: as_codes(cells) for name, cells in columns.cells.items()}
         self.seen = {name: self.codes[name] for name in seen}
@@ -52,15 +52,15 @@ class Neighbours:
         ranked = sorted(filter(stakes.get, stakes), key=lambda name: -stakes[name])
         self.groupings = list(islice(filter(self._could_name_groups, ranked), MOST_TRIED))
 
-    def questions(self) -> list[str]:
+    def questions(self, replies: Replies) -> list[str]:
         """Return those that the replies leave open."""
-        groups, time = self.replies.groups, self.replies.time
-        unnamed = list(filterfalse(self.replies.names, self.codes))
+        groups, time = replies.groups, replies.time
+        unnamed = list(filterfalse(replies.names, self.codes))
         # A lone column is all there is to learn from.
-        is_open = self.replies.identifiers is None and len(self.seen) > 1
+        is_open = replies.identifiers is None and len(self.seen) > 1
         labels = [n for n in unnamed if is_open and n in self.seen and self._gives_targets_away(n)]
         asked = []
-        if groups is None and (name := self._grouping()) is not None:
+        if groups is None and (name := self._grouping(time)) is not None:
             asked.append(
                 f"Rows that share a value of {name!r} have like targets, {FLATTERS}. If new rows "
                 f"will have new values, as new patients would, pass groups={name!r}. If they will "
@@ -78,11 +78,11 @@ class Neighbours:
                 f"Each row is like the next, and so is its target, {FLATTERS}. If the rows are in "
                 "time order and new ones will be later, pass time=True. If not, pass time=False."
             )
-        return [self._about_labels(labels), *asked] if labels else asked
+        return [self._about_labels(labels, is_open=time is None), *asked] if labels else asked
 
-    def _grouping(self) -> Hashable:
+    def _grouping(self, time: Hashable) -> Hashable:
         """Name the column whose ties matter most. Rows of one moment are not parted anyway."""
-        time, seen = self.replies.time, list(self.seen.values())
+        seen = list(self.seen.values())
         for name in self.groupings:
             parted = not (is_name(time) and _constant_within(self.codes[time], self.codes[name]))
             if parted and seen and stake_in_new_values(self.target, seen, self.codes[name]):
@@ -99,11 +99,10 @@ class Neighbours:
             default=None,
         )
 
-    def _about_labels(self, labels: list[Hashable]) -> str:
+    def _about_labels(self, labels: list[Hashable], *, is_open: bool) -> str:
         clock = next((name for name in labels if name in self.numbers), None)
         others = [name for name in labels if name != clock]
         as_clock = f"time={clock!r}" + (f", identifiers={others!r}" if others else "")
-        is_open = self.replies.time is None
         return (
             f"Column {listed(labels)} differs from row to row, and gives the targets away. If it "
             f"only labels them, pass identifiers={labels!r}. "
@@ -146,7 +145,7 @@ class Neighbours:
             return True
         # A counter has about one row to a value, or in a panel, one for each group.
         panels = [self.codes[other] for other in self.groupings]
-        each = [1, *(panel.max() + 1 for panel in panels if _parts_into_series(panel, values))]
+        each = [1, *(int(p.max()) + 1 for p in panels if _parts_into_series(p, values))]
         counts = any(0.9 < (values.max() + 1) * rows / len(values) < 2 for rows in each)
         return counts and cells.dtype == float and _steps_evenly(cells)
 
@@ -162,7 +161,7 @@ class Neighbours:
         jumps = max(stake_in_jumps(signal, values) for signal in self.signals)
         others = (other for other in self.codes.values() if other is not values)
         fine = (other for other in others if len(counts) > other.max() > len(counts) / 2)
-        return counts.max() <= len(values) / 3 and (
+        return int(counts.max()) <= len(values) / 3 and (
             len(counts) >= (SEVERAL_GROUPS if jumps > WIDE_JUMPS else MANY_GROUPS)
             or int(np.count_nonzero(np.diff(values))) < 2 * len(counts)  # They lie together.
             or any(_constant_within(values, other) for other in fine)
