@@ -22,7 +22,7 @@ from sklearn.base import clone
 from benchmarks import forecast_problems as problems
 from benchmarks import forecast_tables as tables
 from benchmarks.forecast_cases import MAIN_MEASURES, curves_of
-from benchmarks.forecast_models import Forest, make_emulator, make_model
+from benchmarks.forecast_models import Forest, make_emulator, make_model, make_stepper
 from benchmarks.forecast_trials import ERRORS, respond
 from nyqlab import forecast
 from nyqlab._arguments import Floats
@@ -32,15 +32,16 @@ from nyqlab.forecasting.measuring.fitting import Fits
 from nyqlab.forecasting.measuring.splits import AHEAD, plan_splits
 from nyqlab.forecasting.reading.pilot import Pilot
 
-KINDS = ("plain", "simulator", "time order", "groups", "large", "project")
+KINDS = ("plain", "simulator", "time order", "groups", "large", "project", "unscaled")
 # For each part: the numbers that seed its jobs, and how often each of the KINDS is drawn.
 JOBS = {
-    "library": (range(366), (0.56, 0.11, 0.16, 0.09, 0.04, 0.04)),
-    "extra": (range(354), (0, 0.55, 0.45, 0, 0, 0)),
-    "projects": (range(180), (0, 0, 0, 0, 0, 1)),
-    "more": (range(1200), (0.8, 0, 0.08, 0.06, 0.06, 0)),
-    "set-aside": (range(800, 1500), (0.58, 0.1, 0.15, 0.1, 0.07, 0)),
-    "set-aside-projects": (range(200), (0, 0, 0, 0, 0, 1)),
+    "library": (range(366), (0.56, 0.11, 0.16, 0.09, 0.04, 0.04, 0)),
+    "extra": (range(354), (0, 0.55, 0.45, 0, 0, 0, 0)),
+    "projects": (range(180), (0, 0, 0, 0, 0, 1, 0)),
+    "more": (range(1200), (0.8, 0, 0.08, 0.06, 0.06, 0, 0)),
+    "unscaled": (range(60), (0, 0, 0, 0, 0, 0, 1)),
+    "set-aside": (range(800, 1500), (0.58, 0.1, 0.15, 0.1, 0.07, 0, 0)),
+    "set-aside-projects": (range(200), (0, 0, 0, 0, 0, 1, 0)),
 }
 FAMILIES = {
     "linear": 0.27,
@@ -84,7 +85,8 @@ class Trial(NamedTuple):
 
 
 def draw_problem(kind: str, rng: np.random.Generator, *, set_aside: bool) -> Problem:
-    classify = kind != "simulator" and rng.random() < (0.3 if kind == "time order" else 0.55)
+    amounts_only = kind in ("simulator", "unscaled")
+    classify = not amounts_only and rng.random() < (0.3 if kind == "time order" else 0.55)
     table, groups, made_up = "made up", None, rng.random() < (0.2 if set_aside else 0.35)
     rows = LARGE_TABLE if kind in ("large", "project") else tables.MOST_ROWS
     if kind == "simulator":
@@ -116,6 +118,8 @@ def draw_problem(kind: str, rng: np.random.Generator, *, set_aside: bool) -> Pro
         X, y = tables.public_table(table, rng, classify=classify, vary=not set_aside, rows=rows)
     if len(y) < {"large": 28_000, "project": 15_000}.get(kind, 0) or np.ptp(y) == 0:
         return draw_problem(kind, rng, set_aside=set_aside)
+    if kind == "unscaled":
+        y = (y / y.std() + 10 ** rng.uniform(0, 1.5)) * 10 ** rng.uniform(0, 3)
     groups = groups if kind == "groups" else np.arange(len(y))
     classes = int(y.max()) + 1 if classify else 0
     return Problem(
@@ -128,6 +132,9 @@ def draw_model(kind: str, problem: Problem, rng: np.random.Generator, *, real: b
     if kind == "simulator":
         model = make_emulator(rng, problem.X.shape[1])
         return "linear" if hasattr(model, "steps") else "kernel", model
+    if kind == "unscaled":
+        model = make_stepper(rng)
+        return "network" if hasattr(model, "hidden_layer_sizes") else "linear", model
     slow = {"network", "boosting"} if problem.classes > 3 else set()
     slow |= {"network", "kernel"} if kind not in ("plain", "groups") else set()
     if kind in ("large", "project"):

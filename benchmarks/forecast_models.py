@@ -76,6 +76,17 @@ def make_emulator(rng: np.random.Generator, inputs: int) -> Any:
     ][rng.integers(5)]
 
 
+def make_stepper(rng: np.random.Generator) -> Any:
+    """Return a model that starts from zero, and so may never get to a far-off target."""
+    steps = int(rng.choice([20, 50, 200]))
+    return [
+        neural_network.MLPRegressor(hidden_layer_sizes=16, max_iter=steps, random_state=0),
+        neural_network.MLPRegressor(hidden_layer_sizes=32, max_iter=steps, random_state=0),
+        svm.LinearSVR(random_state=0),
+        linear_model.Ridge(fit_intercept=False),
+    ][rng.integers(4)]
+
+
 def make_model(family: str, rng: np.random.Generator, *, classify: bool) -> Any:
     """Return a seeded model. Over half have the settings that their library gives by default."""
     import lightgbm

@@ -55,6 +55,9 @@ class Reading(NamedTuple):
 def read_curve(curve: Curve) -> Reading:
     """Return the curve's level and its clues, of which those that are not known are NaN."""
     root = 0.5 if curve.measure.scoring in SQUARED else 1
+    # More rows mend wild predictions, but not those that a model also makes for its training rows.
+    lasting = np.minimum(curve.errors, curve.training_errors)
+    curve = curve._replace(tame_errors=np.fmax(curve.tame_errors, lasting))
     slack = 1e-12 ** (1 / root) * np.nanmax([curve.guess, *curve.tame_errors[-1:]])
     if curve.classify:
         slack = 2 * curve.guess / curve.groups
