@@ -16,8 +16,8 @@ DEFAULT_STEPS = 120
 
 
 def main(n: int, zero_region: float) -> None:
-    # The package's front page imports JAX and needs Python 3.12. Its sampler for the plane needs
-    # neither, and only the sampler lets us set the zero region. So the front page is not run.
+    # The package's front page imports JAX. Its sampler for the plane does not, and only the sampler
+    # lets us set the zero region. So the front page is not run.
     spec = importlib.util.find_spec("blue_sampler")
     assert spec is not None
     sys.modules["blue_sampler"] = importlib.util.module_from_spec(spec)

@@ -34,7 +34,7 @@ def peer_sweep(features: int) -> Callable[[], str]:
     def call() -> str:
         rng, sizes, at_ten = np.random.default_rng(0), RATIOS * features, []
         for _ in range(10):
-            X, y, X_test, y_test, _weights = random_problem(features, sizes[-1], rng=rng)
+            X, y, X_test, y_test, _weights = random_problem(features, int(sizes[-1]), rng=rng)
             split = np.split(np.arange(len(y) + len(y_test)), [len(y)])
             table = np.vstack([X, X_test]), np.concatenate([y, y_test])
             curve = learning_curve(CLASSIFIER, *table, train_sizes=sizes, cv=[split], scoring="f1")

@@ -108,7 +108,11 @@ def simulated_development(parameters: int) -> Callable[[], str]:
     risk = true_risks(X.sum(axis=1), 0.12, 0.78)
     assert risk is not None
     near = rows_to_develop(parameters, prevalence=0.12, auc=0.78).rows
-    return partial(bisected, lambda rows: slopes(X, risk, rows, 100, rng).mean() >= 0.9, near)
+
+    def enough(rows: int) -> bool:
+        return bool(slopes(X, risk, rows, 100, rng).mean() >= 0.9)
+
+    return partial(bisected, enough, near)
 
 
 def case(name: str, size: str, ours: Callable, peer: Callable, argument: float) -> Case:

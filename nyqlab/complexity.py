@@ -82,7 +82,7 @@ def toy_complexity(epsilon: float | np.floating[Any] | Fraction | Decimal) -> in
         return 1
     if not isinstance(epsilon, float | np.floating):
         return int(1 // (1 - 2 * Fraction(epsilon)))
-    here = Fraction(*epsilon.as_integer_ratio())
+    here = Fraction(*np.longdouble(epsilon).as_integer_ratio())
     half_step = Fraction(*np.spacing(epsilon).as_integer_ratio()) / 2
     low, high = 1 / (1 - 2 * (here - half_step)), 1 / (1 - 2 * (here + half_step))
     # If the risks of several sizes round to epsilon, the first odd size's is the simplest fraction.

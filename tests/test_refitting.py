@@ -26,8 +26,8 @@ def test_a_refused_draw_predicts_a_constant_and_is_reported(estimator, y, consta
 
 
 def test_a_bad_setting_is_raised():
-    with pytest.raises(ValueError, match="'C' parameter"):
-        Refitter(LogisticRegression(C=-1)).predict(X, LABELS, X)
+    with pytest.raises(ValueError, match="'alpha' parameter"):
+        Refitter(LogisticRegression(alpha=-1)).predict(X, LABELS, X)
 
 
 @pytest.mark.parametrize("estimator", [LogisticRegression, None, "forest"])

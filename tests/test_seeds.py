@@ -3,12 +3,18 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
-from torch import nn
 
 import nyqlab as nl
 
 X = np.random.default_rng(0).normal(size=(60, 2))
 Y = X[:, 0] + np.sin(9 * X[:, 1])
+
+
+def torch_predictions(seed):
+    module = pytest.importorskip("torch").nn.Linear(2, 1)
+    return nl.TorchRegressor(module, max_steps=1, random_state=seed).fit(X, Y).predict(X)
+
+
 CALLS = {
     "random_times": lambda s: nl.random_times(5, 1, rng=s),
     "jittered_times": lambda s: nl.jittered_times(5, 1, rng=s),
@@ -20,9 +26,7 @@ CALLS = {
     "network": lambda s: (
         nl.TanhNetRegressor(5, goal=0, max_steps=1, random_state=s).fit(X, Y).weights_
     ),
-    "torch": lambda s: (
-        nl.TorchRegressor(nn.Linear(2, 1), max_steps=1, random_state=s).fit(X, Y).predict(X)
-    ),
+    "torch": torch_predictions,
     "ratio_sweep": lambda s: (
         nl.ratio_sweep(LogisticRegression(), features=3, ratios=[5], repeats=1, rng=s).scores
     ),

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from nyqlab._threads import THREAD_VARIABLES
 
 SCRIPT = """
@@ -38,5 +40,6 @@ assert counts() == {2}
 
 
 def test_every_pool_is_limited_and_restored_however_late_it_loads():
+    pytest.importorskip("torch")
     clean = {name: value for name, value in os.environ.items() if name not in THREAD_VARIABLES}
     subprocess.run([sys.executable, "-c", SCRIPT], env=clean, check=True)

@@ -36,7 +36,7 @@ class FrequencyBall:
         most = min(MOST_PRODUCTS / n, MOST_FREQUENCIES)
         first, last = _half_ball(radius, d // 2, most), _half_ball(radius, d - d // 2, most)
         a, b = (first**2).sum(axis=1), (last**2).sum(axis=1)
-        short_a, short_b = np.sum(2 * a <= radius**2), np.sum(2 * b <= radius**2)
+        short_a, short_b = int(np.sum(2 * a <= radius**2)), int(np.sum(2 * b <= radius**2))
         _check_size(short_a * len(b) + (len(a) - short_a) * short_b, most)
         self._parts = [np.s_[:short_a, :], np.s_[short_a:, :short_b]]
         lengths = np.sqrt(np.concatenate([np.add.outer(a[i], b[j]).flat for i, j in self._parts]))

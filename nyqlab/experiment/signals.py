@@ -39,7 +39,7 @@ class Tones:
     @property
     def bandwidth(self) -> float:
         """The highest frequency, in hertz."""
-        return float(np.abs(self.frequencies).max())
+        return float(np.abs(np.ravel(self.frequencies)).max())
 
     def __call__(self, t: ArrayLike) -> Floats:
         points = finite_array("t", t)

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_diabetes
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
@@ -139,6 +138,7 @@ def test_the_default_learning_rate_is_lowered_where_the_books_diverges():
 
 
 def test_a_seed_fixes_the_fit_and_global_state_is_untouched():
+    torch = pytest.importorskip("torch")
     state = torch.get_rng_state()
     options = {"solver": "adam", "dropout": 0.5, "goal": 0, "max_steps": 5}
     first, again, other = (fit(random_state=seed, **options).weights_ for seed in (1, 1, 2))

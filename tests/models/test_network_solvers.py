@@ -4,13 +4,14 @@ from itertools import islice
 
 import numpy as np
 import pytest
-import torch
-from torch.testing import assert_close
 
 from nyqlab import TanhNetRegressor
 from nyqlab.models.network import damped_step, model
 from nyqlab.models.network.first_order import first_order
 from nyqlab.models.network.model import ACTIVATIONS, Network
+
+torch = pytest.importorskip("torch")
+assert_close = torch.testing.assert_close
 
 UNITS = 7
 

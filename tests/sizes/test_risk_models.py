@@ -20,7 +20,7 @@ def patients(rows, parameters, prevalence, auc, rng):
 
 
 def weights(X, y):
-    return LogisticRegression(C=1e9, solver="newton-cholesky").fit(X, y).coef_[0]
+    return LogisticRegression(alpha=1e-9, solver="newton-cholesky").fit(X, y).coef_[0]
 
 
 @pytest.mark.parametrize(

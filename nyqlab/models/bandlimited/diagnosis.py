@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import cKDTree
+from scipy.spatial import KDTree
 
 from nyqlab._arguments import Floats
 from nyqlab.models.bandlimited.basis import Basis
@@ -53,7 +53,7 @@ def diagnose_period(
     spread = np.linalg.norm((values - np.average(values, weights=weights)) * np.sqrt(weights))
     share = np.linalg.norm(misses) / max(float(spread), 1e-6)
     distinct = np.unique(times, axis=0, return_index=True)[1]
-    neighbourly = distinct[cKDTree(times[distinct] / period, leafsize=1).indices]
+    neighbourly = distinct[KDTree(times[distinct] / period, leafsize=1).indices]
     if share < 0.01 or not has_pattern(misses[neighbourly], unknowns=unknowns, least=0.05):
         return ""
     axis = np.argmax(np.ptp(times, axis=0) / period)
@@ -70,7 +70,7 @@ def _label_distinct(phases: Floats, period: float, resolution: float) -> NDArray
     order = np.argsort(phases)
     is_new = np.diff(phases[order], prepend=phases[order[-1]] - period) > resolution
     labels = np.empty_like(order)
-    labels[order] = np.cumsum(is_new) % max(1, is_new.sum())
+    labels[order] = np.cumsum(is_new) % max(1, int(is_new.sum()))
     return labels
 
 
@@ -89,7 +89,7 @@ def _widest_hole(times: Floats, period: Floats, highest: NDArray[np.intp]) -> st
     corner = times.min(axis=0)
     scale = highest + 0.5
     probes = np.random.default_rng(0).random((_PROBES, len(period)))
-    tree = cKDTree((times - corner) / period * scale % scale, boxsize=scale)
+    tree = KDTree((times - corner) / period * scale % scale, boxsize=scale)
     distances, _ = tree.query(probes * scale)
     centre = corner + probes[distances.argmax()] * period
     return f"The widest gap is near ({', '.join(map(_place, centre, period / scale))})."

@@ -42,7 +42,8 @@ class SampleForm:
         # The diagonal is about the number of units, beside which single precision loses a tiny μ.
         faint = ridge < len(units) * np.finfo(np.float32).epsneg
         for precision in [np.float64] if small or faint else [np.float32, np.float64]:
-            syrk, inputs = get_blas_funcs("syrk", dtype=precision), self.inputs.astype(precision)
+            syrk = get_blas_funcs("syrk", dtype=precision)
+            inputs: Floats = self.inputs.astype(precision)
             gram = syrk(1, gains.T, lower=True)
             for i in range(0, len(gram), SAMPLE_STRIP):
                 gram.T[i : i + SAMPLE_STRIP, i:] *= inputs[i : i + SAMPLE_STRIP] @ inputs[i:].T

@@ -146,7 +146,7 @@ class TorchRegressor(RegressorMixin, BaseEstimator):
 
     def _start(self, X: Floats, y: Floats) -> tuple[Tensor, Tensor]:
         """Draw a new module, and return the samples in the units that it can work in."""
-        probed = np.linspace(0, len(X) - 1, PROBED_ROWS).astype(int)
+        probed = np.linspace(0, len(X) - 1, PROBED_ROWS).astype(int).tolist()
         for _ in range(MOST_STARTS):
             given = self.module
             fresh = modules.redrawn(given) if isinstance(given, nn.Module) else given()
@@ -220,7 +220,7 @@ class TorchRegressor(RegressorMixin, BaseEstimator):
 def _label_copies(rows: Floats) -> Tensor:
     """Number the distinct rows in the order in which they first appear."""
     _, first, which = np.unique(rows, axis=0, return_index=True, return_inverse=True)
-    return torch.from_numpy(first.argsort().argsort()[which.ravel()])
+    return torch.from_numpy(first.argsort().argsort()[which])
 
 
 def _start_training(module: nn.Module) -> None:
