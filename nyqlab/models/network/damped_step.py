@@ -4,20 +4,18 @@ Both give the same step, and both are lazy: a rejected trial point costs only it
 matrices are symmetric, so only the lower triangle is computed, in LAPACK's column order.
 """
 
-import math
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import get_blas_funcs, get_lapack_funcs
+from scipy.linalg import blas, get_blas_funcs, get_lapack_funcs
 
 from nyqlab._arguments import Floats
 from nyqlab.models.network.model import Network, blocks
 
 # Under this many multiplications, single precision saves too little to be worth its round-off.
 SMALL_PROBLEM = 1e7
-# A matrix is made in strips, each from the diagonal down. JJᵀ has this many columns to a strip, and
-# JᵀJ has about WEIGHT_STRIPS strips in all.
-SAMPLE_STRIP, WEIGHT_STRIPS = 256, 20
+# JJᵀ is made in strips of this many columns, each from the diagonal down.
+SAMPLE_STRIP = 256
 
 
 class SampleForm:
@@ -66,15 +64,9 @@ class WeightForm:
     def equations(self) -> tuple[Floats, Floats]:
         size = len(self.network.weights)
         gram, right = np.zeros((size, size), order="F"), np.zeros(size)
-        width = 16 * math.ceil(size / WEIGHT_STRIPS / 16)
         for rows in blocks(len(self.inputs), size):
             jacobian = self.network.jacobian(self.inputs[rows])
-            for i in range(0, size, width):
-                strip = jacobian[:, i : i + width]
-                # A saturated unit has no slope, so on sorted samples most of a strip is zero.
-                live = (strip != 0).any(axis=1)
-                span = slice(live.argmax(), len(live) - live[::-1].argmax())
-                gram.T[i : i + width, i:] += strip[span].T @ jacobian[span, i:]
+            gram = blas.dsyrk(1, jacobian, 1, gram, trans=True, lower=True, overwrite_c=True)
             right += self.residuals[rows] @ jacobian
         return gram, right
 

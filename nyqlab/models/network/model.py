@@ -50,9 +50,9 @@ class Network:
     def with_weights(self, weights: Floats) -> "Network":
         return Network(weights, self.hidden_units, self.activation)
 
-    def forward(self, inputs: Floats) -> tuple[Floats, Floats]:
+    def forward(self, inputs: Floats, out: Floats | None = None) -> tuple[Floats, Floats]:
         """Return each unit's drive, and each unit's output followed by a row of ones."""
-        layer = np.empty((2 * self.hidden_units + 1, len(inputs)))
+        layer = np.empty((2 * self.hidden_units + 1, len(inputs))) if out is None else out
         drive, units = layer[: self.hidden_units], layer[self.hidden_units :]
         np.matmul(self.hidden.T, inputs.T, out=drive)
         ACTIVATIONS[self.activation].value(drive, out=units[:-1])
@@ -73,11 +73,11 @@ class Network:
 
     def jacobian(self, inputs: Floats) -> Floats:
         """Return J, the derivative of each output (row) by each weight (column)."""
-        drive, units = self.forward(inputs)
         columns = np.empty((len(self.weights), len(inputs)))
-        by_hidden = columns[: self.hidden.size].reshape(-1, *drive.shape)
-        np.multiply(inputs.T[:, None], self.gains(drive, units), out=by_hidden)
-        columns[self.hidden.size :] = units
+        by_input, layer = np.split(columns, [self.hidden[:-1].size])
+        # The derivatives by the biases are the gains, and those by the output weights the units.
+        gains = self.gains(*self.forward(inputs, out=layer))
+        np.multiply(inputs.T[:-1, None], gains, out=by_input.reshape(-1, *gains.shape))
         return columns.T
 
 
