@@ -16,8 +16,7 @@ import numpy as np
 from benchmarks.harness import Case
 from nyqlab import BandlimitedRegressor
 from nyqlab._arguments import Floats
-from nyqlab._fourier.plans import Complexes
-from nyqlab._fourier.sums import fourier_series
+from nyqlab._fourier import Complexes, plan
 
 
 def problem(n: int, highest: int, d: int, gap: float) -> tuple[Floats, Floats, Complexes]:
@@ -28,7 +27,7 @@ def problem(n: int, highest: int, d: int, gap: float) -> tuple[Floats, Floats, C
         X = (np.arange(n)[:, None] + X) / n * (1 - gap)
     truth = rng.normal(size=(2 * highest + 1,) * d + (2,)) @ [1, 1j]
     truth = (truth + np.flip(truth).conj()) / np.sqrt(4 * truth.size)
-    return X, fourier_series(X, truth), truth
+    return X, plan(X, [highest] * d).series(truth), truth
 
 
 def ours(n: int, highest: int, d: int, gap: float) -> Callable[[], str]:

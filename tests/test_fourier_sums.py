@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from nyqlab._fourier.plans import Grid, Line, Scattered, plan
-from nyqlab._fourier.sums import fourier_series, fourier_sums
+from nyqlab._fourier import Grid, Line, Scattered, plan
 
 BOXES = [(0,), (1,), (24,), (700,), (0, 3), (3, 0), (6, 6), (1, 90), (40, 1), (2, 3, 4), (1,) * 5]
 
@@ -20,11 +19,11 @@ def test_sums_and_series_match_the_direct_table(highest):
     rng = np.random.default_rng(0)
     points, weights = rng.uniform(-1, 2, (150, len(highest))), rng.normal(size=150)
     table = direct_table(points, highest)
-    sums = fourier_sums(points, highest, weights)
+    sums = plan(points, highest).sums(weights)
     assert sums.shape == tuple(2 * k + 1 for k in highest)
     assert_allclose(sums.ravel(), weights @ table.conj(), atol=1e-10)
     coefficients = rng.normal(size=sums.shape) + 1j * rng.normal(size=sums.shape)
-    series = fourier_series(points, coefficients)
+    series = plan(points, highest).series(coefficients)
     assert_allclose(series, (table @ coefficients.ravel()).real, atol=1e-9)
 
 
@@ -48,8 +47,8 @@ def test_each_plan_for_many_points_matches_the_direct_table(way, highest, draw):
     points = draw(rng)
     assert isinstance(plan(points, highest), way)
     table, weights = direct_table(points, highest), rng.normal(size=len(points))
-    sums = fourier_sums(points, highest, weights)
+    sums = plan(points, highest).sums(weights)
     assert_allclose(sums.ravel(), weights @ table.conj(), atol=2e-10)
     coefficients = rng.normal(size=sums.shape) + 1j * rng.normal(size=sums.shape)
-    series = fourier_series(points, coefficients)
+    series = plan(points, highest).series(coefficients)
     assert_allclose(series, (table @ coefficients.ravel()).real, atol=2e-10)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from nyqlab._arguments import Floats, finite_array, positive, whole
-from nyqlab._fourier.sums import fourier_sums
+from nyqlab._fourier import plan
 from nyqlab.design_limits import ball_volume, max_disk_radius
 from nyqlab.designs.region import wrap
 
@@ -67,7 +67,7 @@ def periodogram(points: ArrayLike, max_frequency: int) -> Floats:
             f"max_frequency asks for over {MOST_FREQUENCIES:,} frequencies in {d} dimensions. "
             "Lower max_frequency, or pass fewer columns; points must have one row for each point."
         )
-    sums = fourier_sums(points, [highest] * d)
+    sums = plan(points, [highest] * d).sums(np.ones(n))
     return (sums.real**2 + sums.imag**2) / n
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import fft
 
 from nyqlab._arguments import Floats
-from nyqlab._fourier.plans import Complexes, exponentials
+from nyqlab._fourier import Complexes, exponentials
 
 # A half-rate sine whose root mean square at the samples is under this counts as unseen. Times
 # that were once rounded, in a file or as timestamps, show it faintly, and noise would inflate it.

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from nyqlab._arguments import Floats, finite_array, positive
-from nyqlab._fourier.sums import fourier_series
+from nyqlab._fourier import plan
 from nyqlab.models.bandlimited.basis import Basis
 from nyqlab.models.bandlimited.diagnosis import diagnose, diagnose_period
 from nyqlab.models.bandlimited.solver import UNSTABLE, solve
@@ -112,14 +112,14 @@ class BandlimitedRegressor(RegressorMixin, BaseEstimator):
         fitted, smallest, largest = solve(
             basis, points - basis.origin, values / scale, weights / weights.mean(), rounding
         )
-        self._period = period
+        self._period, self._highest = period, highest
         self.coef_ = basis.from_zero(basis.coefficients(fitted * scale))
         self.n_unknowns_ = self.coef_.size
         self.condition_number_ = float(largest / smallest) if smallest else math.inf
 
         complaints = []
         if (np.ptp(times, axis=0) > period + 2 * resolution).any():
-            predicted = fourier_series(points, self.coef_ / scale)
+            predicted = plan(points, highest).series(self.coef_ / scale)
             complaints.append(
                 diagnose_period(times, values / scale, predicted, weights, period, basis.size)
             )
@@ -136,7 +136,7 @@ class BandlimitedRegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """Return the fitted signal at ``X``, of shape (n, d)."""
         times = new_inputs(self, X)
-        return fourier_series(times % self._period / self._period, self.coef_)
+        return plan(times % self._period / self._period, self._highest).series(self.coef_)
 
     @property
     def frequencies_(self) -> tuple[Floats, ...]:

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, cg, eigsh
 from sklearn.utils import gen_batches
 
 from nyqlab._arguments import Floats
-from nyqlab._fourier.sums import fourier_sums
+from nyqlab._fourier import plan
 from nyqlab.models.bandlimited.basis import Basis
 
 # The condition number past which noise can upset a fit.
@@ -35,7 +35,7 @@ def solve(basis: Basis, x: Floats, y: Floats, weights: Floats, rounding: float) 
     entries = min(len(x), basis.size) * basis.size
     if entries * len(x) <= _LITTLE_WORK or basis.size < 4:
         return _dense(basis, x, y, weights, rounding)
-    product = basis.normal_product(fourier_sums(x, [2 * k for k in basis.highest], weights))
+    product = basis.normal_product(plan(x, [2 * k for k in basis.highest]).sums(weights))
     normal = LinearOperator((basis.size, basis.size), product, dtype=float)
     steps = max(100, min(2_000, 10**9 // (basis.size * 2 ** x.shape[1])))
     smallest, largest = _extremes(normal, steps) if len(x) >= basis.size else (0.0, 1.0)
@@ -45,7 +45,7 @@ def solve(basis: Basis, x: Floats, y: Floats, weights: Floats, rounding: float) 
     tolerance = 1e-14 if smallest else max(1e-10, rounding)
     ridge = 0 if smallest else 10 * tolerance * max(len(x), basis.size)
     damped = LinearOperator(normal.shape, lambda c: product(c) + ridge * c, dtype=float)
-    right = basis.correlations(fourier_sums(x, basis.highest, weights * y))
+    right = basis.correlations(plan(x, basis.highest).sums(weights * y))
     return Solution(cg(damped, right, rtol=tolerance, maxiter=3 * steps)[0], smallest, largest)
 
 

@@ -1,4 +1,9 @@
-"""Three ways to compute the sums of :mod:`nyqlab._fourier.sums`, each for one kind of points."""
+"""Sums of complex exponentials between scattered points and a box of integer frequencies.
+
+Points are in periods, so the domain is the unit torus. A box that reaches frequency K on an axis
+has 2K + 1 entries there, with frequency zero in the middle. The table of all points by all
+frequencies is never formed. There are three ways round it, each exact to rounding.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,7 +22,11 @@ _MOST_GRID_ENTRIES = 2**24
 
 
 def plan(points: Floats, highest: Sequence[int]) -> "Scattered | Line | Grid":
-    """Return the fastest way between ``points`` and the frequencies up to ``highest``."""
+    """Return the fastest way between ``points``, of shape (n, d), and a box up to ``highest``.
+
+    Its ``sums(w)`` is Σⱼ wⱼ exp(-2πi k·xⱼ) at each k in the box, for real weights w. Its
+    ``series(c)`` is the real part of Σₖ cₖ exp(2πi k·x) at each point, for c shaped like the box.
+    """
     shape = [2 * k + 1 for k in highest]
     if len(points) >= 1000 and math.prod(shape) >= 128:
         if len(shape) == 1:

@@ -1,1 +1,0 @@
-"""Fourier sums over scattered points, which both the filter and the designs rest on."""
