@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Seed = int | np.integer | np.random.Generator | np.random.RandomState | None
+# A share far below any real question, and far above where the sizes would overflow.
+TINY = 1e-9
 
 
 def positive(name: str, value: Any, *, or_zero: bool = False) -> float:
@@ -26,6 +28,17 @@ def whole(name: str, value: Any, *, least: int = 1) -> int:
     if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least:
         return int(value)
     raise ValueError(f"{name} must be a whole number of at least {least}; got {value!r}.")
+
+
+def share(name: str, value: Any, least: float = TINY, most: float = 1 - TINY) -> float:
+    """Return ``value`` as a float, if it is a share from ``least`` to ``most``."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if least <= number <= most:
+            return number
+        if number >= 1 and least <= number / 100 <= most:
+            raise ValueError(f"{name} is a share, so for {number:g}% give {number / 100:g}.")
+    raise ValueError(f"{name} must be a share from {least:g} to {most:.9g}; got {value!r}.")
 
 
 def generator_from(name: str, seed: Any) -> np.random.Generator:
@@ -52,3 +65,16 @@ def finite_array(name: str, values: ArrayLike) -> Floats:
     if np.ma.is_masked(values) or not np.isfinite(array).all():
         raise ValueError(f"{name} contains NaN, infinite or masked values; remove or fill them.")
     return array
+
+
+def per_axis(name: str, value: ArrayLike, dimensions: int) -> list[float]:
+    """Return a number above zero for each axis, from one for them all or one for each."""
+    if np.isscalar(value):
+        return [positive(name, value)] * dimensions
+    array = finite_array(name, value)
+    if array.shape not in ((), (1,), (dimensions,)) or array.min() <= 0:
+        raise ValueError(
+            f"{name} must be a number above zero, or one for each of X's {dimensions} column(s); "
+            f"got {value!r}."
+        )
+    return np.full(dimensions, array).tolist()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nyqlab._arguments import Floats, Seed, finite_array, generator_from, positive, whole
+from nyqlab._arguments import Floats, Seed, finite_array, generator_from, positive, share, whole
 from nyqlab._estimators import model_size
 from nyqlab._refitting import Refitter
 from nyqlab._threads import one_thread
@@ -43,7 +43,7 @@ class Sweep(NamedTuple):
         It is interpolated on a logarithmic axis. A curve that starts above ``score`` gives the
         first ratio of the sweep, and one that never gets there gives infinity.
         """
-        score, needed = _share("score", score), np.full(len(self.parameters), np.inf)
+        score, needed = share("score", score, most=1), np.full(len(self.parameters), np.inf)
         for row, curve in enumerate(self.median):
             if (curve >= score).any():
                 first = int(np.argmax(curve >= score))
@@ -92,11 +92,9 @@ def random_problem(
     (80, 8)
     """
     features, samples = whole("features", features), whole("samples", samples)
-    label_noise = _share("label_noise", label_noise, or_zero=True)
-    correlation = _share("correlation", correlation, or_zero=True)
-    density, positives = _share("density", density), _share("positives", positives)
-    if positives == 1:
-        raise ValueError("positives must be below 1, so that there are two classes.")
+    label_noise = share("label_noise", label_noise, least=0, most=1)
+    correlation = share("correlation", correlation, least=0, most=1)
+    density, positives = share("density", density, most=1), share("positives", positives)
     rows = samples + max(2000, 200 / positives)
     if rows * features > MOST_VALUES:
         raise ValueError(
@@ -197,9 +195,3 @@ def _trial_count(classifier: Any, features: int) -> int:
     if size := model_size(trial.fitted):
         return size.number
     raise ValueError(f"Cannot count the parameters of {classifier!r}; pass parameters.")
-
-
-def _share(name: str, value: float, *, or_zero: bool = False) -> float:
-    if positive(name, value, or_zero=or_zero) > 1:
-        raise ValueError(f"{name} must be at most 1 (write 15% as 0.15); got {value!r}.")
-    return float(value)

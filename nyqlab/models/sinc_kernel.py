@@ -11,7 +11,7 @@ from sklearn.gaussian_process.kernels import (
     StationaryKernelMixin,
 )
 
-from nyqlab._arguments import Floats, finite_array
+from nyqlab._arguments import Floats, finite_array, per_axis
 
 
 class SincKernel(StationaryKernelMixin, NormalizedKernelMixin, Kernel):
@@ -56,7 +56,7 @@ class SincKernel(StationaryKernelMixin, NormalizedKernelMixin, Kernel):
     @property
     def hyperparameter_bandwidth(self) -> Hyperparameter:
         """The bandwidth, as scikit-learn's optimiser sees it."""
-        count = self._bandwidths().size
+        count = len(per_axis("bandwidth", self.bandwidth, np.size(self.bandwidth)))
         bounds = self.bandwidth_bounds
         if not (isinstance(bounds, str) and bounds == "fixed"):
             bounds = np.atleast_2d(finite_array("bandwidth_bounds", bounds))
@@ -84,13 +84,8 @@ class SincKernel(StationaryKernelMixin, NormalizedKernelMixin, Kernel):
             raise ValueError(
                 f"X and Y must have shapes (n, d) and (m, d); got {left.shape} and {right.shape}."
             )
-        bandwidths = self._bandwidths()
-        if bandwidths.size not in (1, left.shape[1]):
-            raise ValueError(
-                f"bandwidth has {bandwidths.size} values but X has {left.shape[1]} columns; "
-                "give one value, or one for each column."
-            )
-        axes = zip(np.broadcast_to(bandwidths, left.shape[1]), left.T, right.T, strict=True)
+        bandwidths = per_axis("bandwidth", self.bandwidth, left.shape[1])
+        axes = zip(bandwidths, left.T, right.T, strict=True)
         lags = [2 * bandwidth * np.subtract.outer(a, b) for bandwidth, a, b in axes]
         factors = [np.sinc(lag) for lag in lags]
         matrix = np.prod(factors, axis=0)
@@ -103,17 +98,8 @@ class SincKernel(StationaryKernelMixin, NormalizedKernelMixin, Kernel):
             math.prod(factors[:axis] + factors[axis + 1 :]) * (np.cos(np.pi * lag) - factors[axis])
             for axis, lag in enumerate(lags)
         ]
-        return matrix, np.stack(slopes if bandwidths.size > 1 else [sum(slopes)], axis=2)
+        return matrix, np.stack(slopes if np.size(self.bandwidth) > 1 else [sum(slopes)], axis=2)
 
     def __repr__(self) -> str:
         values = ", ".join(f"{value:.3g}" for value in np.ravel(self.bandwidth))
         return f"SincKernel(bandwidth={f'[{values}]' if np.ndim(self.bandwidth) else values})"
-
-    def _bandwidths(self) -> Floats:
-        bandwidths = np.atleast_1d(finite_array("bandwidth", self.bandwidth))
-        if bandwidths.ndim > 1 or bandwidths.min() <= 0:
-            raise ValueError(
-                f"bandwidth must be a number above zero, or one for each axis; "
-                f"got {self.bandwidth!r}."
-            )
-        return bandwidths

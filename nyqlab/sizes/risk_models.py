@@ -3,9 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from nyqlab._arguments import whole
+from nyqlab._arguments import share, whole
 from nyqlab.sizes.population import Population
-from nyqlab.sizes.shares import share
 from nyqlab.sizes.testing import rows_for_variance
 
 CONFIDENCE = 0.95

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from nyqlab._arguments import Floats, positive
-from nyqlab.sizes.shares import share
+from nyqlab._arguments import Floats, positive, share
 
 # With more disagreements than this, the corrected normal law is within 0.1% of the exact size.
 MOST_EXACT_DISAGREEMENTS = 5_000

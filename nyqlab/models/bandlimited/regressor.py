@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from nyqlab._arguments import Floats, finite_array, positive
+from nyqlab._arguments import Floats, finite_array, per_axis
 from nyqlab._fourier import plan
 from nyqlab.models.bandlimited.basis import Basis
 from nyqlab.models.bandlimited.diagnosis import diagnose, diagnose_period
@@ -151,8 +151,8 @@ class BandlimitedRegressor(RegressorMixin, BaseEstimator):
 
     def _band(self, dimensions: int) -> tuple[Floats, list[int]]:
         """Return each axis's period, and its highest frequency in cycles per period."""
-        bandwidth = _per_axis("bandwidth", self.bandwidth, dimensions)
-        period = _per_axis("period", self.period, dimensions)
+        bandwidth = per_axis("bandwidth", self.bandwidth, dimensions)
+        period = per_axis("period", self.period, dimensions)
         # 0.29 * 100 falls just short of 29 in floating point.
         cycles = [b * t * (1 + 1e-9) for b, t in zip(bandwidth, period, strict=True)]
         highest = [int(min(count, 1e18)) for count in cycles]
@@ -174,15 +174,3 @@ def _checked_weights(sample_weight: ArrayLike | None, n: int) -> Floats:
             "zero and at least one above."
         )
     return weights / weights.max()
-
-
-def _per_axis(name: str, value: ArrayLike, dimensions: int) -> list[float]:
-    if np.isscalar(value):
-        return [positive(name, value)] * dimensions
-    array = finite_array(name, value)
-    if array.shape not in ((), (dimensions,)) or array.min() <= 0:
-        raise ValueError(
-            f"{name} must be a number above zero, or one for each of X's {dimensions} column(s); "
-            f"got {value!r}."
-        )
-    return np.full(dimensions, array).tolist()
