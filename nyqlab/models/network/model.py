@@ -22,13 +22,21 @@ class Activation(NamedTuple):
     slope: Callable[[Floats, Floats], Floats]
 
 
+def _tanh(drive: Floats, out: Floats) -> Floats:
+    """Return 1 - 2 / (exp(2x) + 1). Without AVX-512, NumPy's own tanh takes twice as long."""
+    with np.errstate(over="ignore", under="ignore"):
+        np.exp(np.multiply(drive, 2, out=out), out=out)
+        out += 1
+        return np.subtract(1, np.divide(2, out, out=out), out=out)
+
+
 def _tanh_slope(drive: Floats, units: Floats) -> Floats:
     return np.subtract(1, np.square(units, out=drive), out=drive)
 
 
 # A slope overwrites the drive: on a large problem, new memory costs more than the arithmetic.
 ACTIVATIONS = {
-    "tanh": Activation(np.tanh, _tanh_slope),
+    "tanh": Activation(_tanh, _tanh_slope),
     "relu": Activation(
         lambda drive, out: np.maximum(drive, 0, out=out),
         lambda drive, units: np.sign(units, out=drive),
