@@ -153,7 +153,7 @@ class Explorer:
         return frame
 
     def _lay_out(self, figure: Figure) -> None:
-        """Reuse the layout of a frame with the same axes: finding one is half a frame's cost."""
+        """Reuse the layout of a frame with the same axes: finding one is a third of the cost."""
         engine = figure.get_layout_engine()
         if not isinstance(engine, ConstrainedLayoutEngine):
             return

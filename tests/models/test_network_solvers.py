@@ -54,7 +54,6 @@ def descend(network, inputs, targets, steps, **options):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(model, "BLOCK_SIZE", 100)
-    monkeypatch.setattr(damped_step, "SAMPLE_STRIP", 8)
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)

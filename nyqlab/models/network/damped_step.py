@@ -14,8 +14,6 @@ from nyqlab.models.network.model import Network, blocks
 
 # Under this many multiplications, single precision saves too little to be worth its round-off.
 SMALL_PROBLEM = 1e7
-# JJᵀ is made in strips of this many columns, each from the diagonal down.
-SAMPLE_STRIP = 256
 
 
 class SampleForm:
@@ -41,10 +39,8 @@ class SampleForm:
         faint = ridge < len(units) * np.finfo(np.float32).epsneg
         for precision in [np.float64] if small or faint else [np.float32, np.float64]:
             syrk = get_blas_funcs("syrk", dtype=precision)
-            inputs: Floats = self.inputs.astype(precision)
             gram = syrk(1, gains.T, lower=True)
-            for i in range(0, len(gram), SAMPLE_STRIP):
-                gram.T[i : i + SAMPLE_STRIP, i:] *= inputs[i : i + SAMPLE_STRIP] @ inputs[i:].T
+            gram *= syrk(1, self.inputs, lower=True)
             gram = syrk(1, units.T, 1, gram, lower=True, overwrite_c=True)
             if (shares := _solve(gram, ridge, self.residuals)) is not None:
                 hidden = (self.inputs.T * shares) @ gains.T
