@@ -10,8 +10,6 @@ from nyqlab._arguments import Floats
 from nyqlab.rates.pilot import SHORTEST_RECORD, Pilot, study
 from nyqlab.rates.timing import Reading, are_whole, smoothest, tick
 
-# Splines are fitted in blocks that overlap, to spare memory.
-SPLINE_BLOCK, OVERLAP = 2**16, 16
 # Gaps may add three times as many places as there are samples, within these bounds.
 SPARE_PLACES = 2**18, 2**22
 
@@ -61,12 +59,7 @@ def _resampled(values: Floats, waits: Floats) -> Floats:
     places = np.append(0, np.cumsum(waits.round() if is_even else waits))
     slots = places.round().astype(int)
     grid = np.full(slots[-1] + 1, np.nan)
-    grid[slots] = values
-    if not is_even:
-        for start in range(0, len(values), SPLINE_BLOCK):
-            near = slice(max(start - OVERLAP, 0), start + SPLINE_BLOCK + OVERLAP)
-            block = slots[start : start + SPLINE_BLOCK]
-            grid[block] = interpolate.CubicSpline(places[near], values[near])(block)
+    grid[slots] = values if is_even else interpolate.make_interp_spline(places, values)(slots)
     return grid
 
 
