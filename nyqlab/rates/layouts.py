@@ -52,6 +52,7 @@ def _stacked(log: pd.DataFrame, values: pd.DataFrame, stamps: pd.Series) -> Faul
     """A label tells apart the rows that share a stamp, or the values jump where it changes."""
     waits = np.diff(stamps)
     is_even = (abs(waits / tick(waits) - 1) < STEADY).mean() > 0.9
+    tags = []  # A site and a quantity, say, which tell the rows apart only together.
     for name, column in log.items():
         is_text = column.dtype.kind not in "iuf"
         label = pd.Series(pd.factorize(column.astype(str) if is_text else column)[0], log.index)
@@ -64,7 +65,10 @@ def _stacked(log: pd.DataFrame, values: pd.DataFrame, stamps: pd.Series) -> Faul
         may_be_label = is_text or (not is_even and sizes.min() >= SHORTEST_RECORD)
         if not may_be_label or not 1 < len(sizes) <= len(log) / 4:
             continue
-        is_key = not pd.MultiIndex.from_arrays([stamps, label]).duplicated().any()
+        is_key = pd.MultiIndex.from_arrays([stamps, label]).is_unique
+        if is_text and shares_stamps and name not in values:
+            tags.append(label)
+        is_tagged = is_key or pd.MultiIndex.from_arrays([stamps, *tags]).is_unique
         jumps, groups = values.diff()[changes], values.groupby(label)
         if shares_stamps or changes.groupby(label).mean().max() > (0.9 if is_even else 0.4):
             # The sensors mingle, which on an even clock they can do only by taking turns.
@@ -75,7 +79,7 @@ def _stacked(log: pd.DataFrame, values: pd.DataFrame, stamps: pd.Series) -> Faul
             in_sequence = is_text and changes.sum() < len(sizes)
             own_range = (groups.max() - groups.min()).max().where(lambda size: size > 0)
             apart = in_sequence & (jumps.abs().max() > own_range) & (values.diff().min() < 0)
-        if apart.any() or (is_text and is_key and shares_stamps):
+        if apart.any() or (is_text and shares_stamps and is_tagged):
             one = f"log = log[log[{name!r}] == {column.dropna()[:1].tolist()[0]!r}]"
             line = f"log = log.pivot(columns={name!r})" if is_key else one
             yield f"has stacked sensors, a series for each {name!r}", line

@@ -84,6 +84,20 @@ def test_sensors_that_report_at_random_times_are_told_apart():
     assert channel_rates(mended(log, "stacked"), 0.05)["estimate"].between(4, 4.3).all()
 
 
+def test_sensors_with_two_labels_are_told_apart():
+    slow = two_sensors(0, offset=0).assign(site="north", x=np.tile(tone(0.5), 2))
+    log = pd.concat([slow, two_sensors(0, offset=0).assign(site="south")])
+    log = log.sort_values("time", kind="stable")
+    rates = channel_rates(mended(mended(log, "each 'site'"), "each 'sensor'"), 0.05)
+    assert list(rates["estimate"]) == pytest.approx([1.04, 1.04], rel=0.06)
+
+
+def test_decimal_commas_are_not_labels():
+    log = log_of(np.floor(T * 10) / 10, tone(2).round(2), y=tone(3.1).round(2))
+    text = log.assign(**{name: log[name].astype(str).str.replace(".", ",") for name in "xy"})
+    pd.testing.assert_frame_equal(channel_rates(text, 0.05), channel_rates(log, 0.05))
+
+
 def as_polars(log):
     pytest.importorskip("pyarrow")
     return pytest.importorskip("polars").from_pandas(log)
