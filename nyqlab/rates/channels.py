@@ -117,7 +117,7 @@ def _channels(table: pd.DataFrame, rows: np.ndarray) -> tuple[pd.DataFrame, dict
         except ValueError as refusal:
             values[name], unread[name] = np.full(len(rows), np.nan), refusal
     if not values:
-        raise ValueError("log has no numeric channel. Check sep= and header= in pd.read_csv.")
+        raise ValueError("log has no numeric channel. Check sep= and skiprows= in pd.read_csv.")
     return pd.DataFrame(values, rows), unread
 
 
