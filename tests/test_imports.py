@@ -5,12 +5,17 @@ import graphlib
 import pkgutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import nyqlab
 
 PACKAGE = Path(nyqlab.__file__).parent
 MODULES = [module.name for module in pkgutil.walk_packages(nyqlab.__path__, "nyqlab.")]
+NAMES = list(nyqlab.__all__)
+if not find_spec("torch"):
+    MODULES.remove("nyqlab.models.torch_regressor")
+    NAMES.remove("TorchRegressor")
 
 
 def loaded_by(modules):
@@ -52,4 +57,4 @@ def test_only_a_readers_module_needs_torch_and_only_publish_needs_sphinx():
 
 
 def test_every_public_name_exists_and_is_documented():
-    assert [name for name in nyqlab.__all__ if not getattr(nyqlab, name).__doc__] == []
+    assert [name for name in NAMES if not getattr(nyqlab, name).__doc__] == []

@@ -102,7 +102,8 @@ class BandlimitedRegressor(RegressorMixin, BaseEstimator):
         times, values, weights = (array[weights > 0] for array in (times, values, weights))
         period, highest = self._band(times.shape[1])
         precision = np.float32 if np.asarray(X).dtype == np.float32 else np.float64
-        resolution = np.spacing(precision(np.abs(times).max(axis=0))) + 2 * np.spacing(period)
+        farthest: Floats = np.abs(times).max(axis=0).astype(precision)
+        resolution = np.spacing(farthest) + 2 * np.spacing(period)
         rounding = min(np.pi * float(resolution / period @ highest), 0.01)
 
         points = times % period / period
