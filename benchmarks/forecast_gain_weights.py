@@ -23,26 +23,20 @@ from nyqlab.forecasting.continuing.extrapolation import FREEDOM, Continuation
 
 GENTLE = {"least_scale": 0.2, "spread": 0.02, "steepest": 1.0}
 SETTINGS = {
-    "pilots": Settings(members=3, units=12, steps=900, decay=7e-4, jitter=0.3, **GENTLE),
+    "pilots": Settings(members=3, units=16, steps=900, decay=7e-4, jitter=0.3, **GENTLE),
     "runs": Settings(members=2, units=32, steps=3000, decay=1e-5, jitter=0.05, **GENTLE),
 }
 # The library of pilots is too small to learn from every clue. The first network sums up the rest.
 PILOTS_CLUES = (
     *("first width", "first low end's fall", "first estimate's fall", "first high end's fall"),
-    *(
-        "recent fall",
-        "recent bend",
-        "slope in units",
-        "unit",
-        "noise",
-        "training error",
-        "last skill",
-    ),
-    *("groups", "classifies", "in time order", "rows in each group", "looks like noise"),
-    *("family is linear", "family is kernel"),
+    *("recent fall", "recent bend", "slope in units", "fall in units, 0 doublings back", "unit"),
+    *("noise", "noise in units", "misses' tail", "fewness of mistakes", "wild predictions"),
+    *("training error", "gap to training error in units", "best landmarker's lag"),
+    *("last skill", "last skill in units", "beats guessing", "looks like noise"),
+    *("groups", "groups for each parameter", "rows in each group", "in time order"),
+    *("classifies", "scoring is accuracy"),
+    *(f"family is {name}" for name in ("linear", "kernel", "tree", "neighbours", "network")),
 )
-# The cost of changing the first network's lines, on the kinds of pilot that it knows well.
-LOYALTY, FAMILIAR = 0.4, ("plain", "groups", "large", "project")
 # The share of truths aimed to fall past each end, of the error's interval and of the gain's. It is
 # under 5% because new tables surprise a network more than its own did, and others' runs far more.
 OUTSIDE, GAIN_OUTSIDE = {"pilots": 0.035, "runs": 0.025}, 0.03
@@ -63,7 +57,6 @@ class Lessons(NamedTuple):
     first: Any
     truth: Any
     chances: Any
-    loyalty: Any
 
 
 def prepare(cases: Sequence[Case]) -> Lessons:
@@ -85,8 +78,7 @@ def prepare(cases: Sequence[Case]) -> Lessons:
     else:
         counts = Counter(sources := [case.source.split()[0] for case in cases])
         chances = [SHARES[source] / counts[source] for source in sources]
-    loyalty = [LOYALTY * (case.source in FAMILIAR) for case in cases]
-    return Lessons(names, reading, t, first, truth, np.array(chances), np.array(loyalty))
+    return Lessons(names, reading, t, first, truth, np.array(chances))
 
 
 def loss_of(chosen: Any, reading: Reading, t: Any, first: Any, truth: Any, outside: float) -> Any:
@@ -133,14 +125,12 @@ def loss_of(chosen: Any, reading: Reading, t: Any, first: Any, truth: Any, outsi
 
 def fit(lessons: Lessons, settings: Settings, kind: str) -> dict[str, Any]:
     """Fit a few small networks, and return the one whose outputs are their mean."""
-    t, first, truth, loyalty = map(tensor, (*lessons[2:5], lessons.loyalty))
+    t, first, truth = map(tensor, (lessons.t, lessons.first, lessons.truth))
 
-    def loyal_loss(chosen: Any, batch: Reading, rows: Any) -> Any:
-        loss = loss_of(chosen, batch, t[rows], first[rows], truth[rows], OUTSIDE[kind])
-        departures = torch.cat([chosen[:, :, :6, 0].abs(), (2 * chosen[:, :, 6:9, 0]).sigmoid()], 2)
-        return loss + (loyalty[rows, None] * departures).mean()
+    def batch_loss(chosen: Any, batch: Reading, rows: Any) -> Any:
+        return loss_of(chosen, batch, t[rows], first[rows], truth[rows], OUTSIDE[kind])
 
-    each = train(lessons.reading, lessons.chances, START, settings, loyal_loss)
+    each = train(lessons.reading, lessons.chances, START, settings, batch_loss)
     joined = {name: torch.cat([*each[name]], dim=1)[None] for name in ("first", "first_bias")}
     joined["second"] = torch.cat([*each["second"]])[None] / settings.members
     joined["second_bias"] = each["second_bias"].mean(dim=0, keepdim=True)

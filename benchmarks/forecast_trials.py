@@ -137,15 +137,15 @@ def run(job: Job) -> dict[str, Any]:
     model = make_model(job.family, rng, classify=job.classify)
 
     costly = job.family == "network" or (job.family == "boosting" and classes > 3)
-    small, large = rng.choice([50, 100]), rng.choice([800, 1600])
+    small, large = int(rng.choice([50, 100])), int(rng.choice([800, 1600]))
     if judged:
         pilots = [small, 200, 200, 200, 400] + [200, 200, large] * (not costly)
     elif costly:
-        pilots = [200, rng.choice([50, 100, 400])]
+        pilots = [200, int(rng.choice([50, 100, 400]))]
     elif rng.random() < 0.25:
         pilots = [200, 400, large] + [large] * (job.family in QUICK)
     else:
-        pilots = [small, 200, rng.choice([200, 400])] + [100, 200, 400] * (job.family in QUICK)
+        pilots = [small, 200, int(rng.choice([200, 400]))] + [100, 200, 400] * (job.family in QUICK)
     largest = 3200 if costly or max(pilots) <= 400 else 6400 if job.family == "kernel" else 12_800
     sizes = [50 * 2**k for k in range(9) if min(pilots) <= 50 * 2**k <= largest]
     truth = _true_errors(model, X, y, classes, sizes, rng, job.family, 2 if judged else 1)

@@ -100,7 +100,7 @@ class Continuation:
         if curve.from_pilot:
             untrained = max(curve.guess - reading.level, excess[0])
             known, excess = np.r_[0, known], np.r_[untrained, excess]
-        return np.interp(np.log(sizes), known, excess)
+        return np.interp(np.log(np.asarray(sizes)), known, excess)
 
 
 def kind_of(curve: Curve) -> str:
