@@ -59,11 +59,14 @@ def score(part: pd.DataFrame, of: str) -> dict[str, str]:
     miss, law, width, held = (part[of + name] for name in ("miss", "law", "width", "held"))
     families = held.groupby(part.family).mean()
     ratios = miss.groupby(part.family).mean() / law.groupby(part.family).mean()
+    # One wild table can decide a mean, on either side.
+    typical = (miss.groupby(part.table).mean() / law.groupby(part.table).mean()).median()
     return {
         "Tables": f"{part.table.nunique():,}",
         "Forecasts": f"{len(part):,}",
         "Miss": f"{miss.mean():.1f}",
         "Against the law": f"{miss.mean() / law.mean():.2f}× ({ratios.max():.2f}×)",
+        "Median table": f"{typical:.2f}×",
         "Coverage": f"{held.mean():.0%} ({families.min():.0%})",
         "Width": f"{width.mean() / part.width.mean():.2f}×" if of else f"{width.mean():.1f}",
     }

@@ -23,7 +23,7 @@ from nyqlab.forecasting.continuing.extrapolation import FREEDOM, Continuation
 
 GENTLE = {"least_scale": 0.2, "spread": 0.02, "steepest": 1.0}
 SETTINGS = {
-    "pilots": Settings(members=3, units=16, steps=900, decay=7e-4, jitter=0.3, **GENTLE),
+    "pilots": Settings(members=6, units=16, steps=900, decay=7e-4, jitter=0.3, **GENTLE),
     "runs": Settings(members=2, units=32, steps=3000, decay=1e-5, jitter=0.05, **GENTLE),
 }
 # The library of pilots is too small to learn from every clue. The first network sums up the rest.

@@ -1,5 +1,7 @@
 """Continuations against curves whose truth is known."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.linear_model import Ridge, RidgeClassifier, SGDRegressor
 from sklearn.neural_network import MLPRegressor
 
 import nyqlab as nl
@@ -142,6 +144,24 @@ def test_a_network_that_is_short_of_steps_is_not_written_off():
         result = nl.forecast(network, X, y, random_state=0)
     assert result.error_at(3200).low < result.error_at(200).estimate / 4
     assert result.rows_for(2.6).verdict != "out of reach"
+
+
+@pytest.mark.filterwarnings("ignore::nyqlab.forecasting.ForecastWarning")
+@pytest.mark.parametrize(
+    ("model", "offset"),
+    [
+        (MLPRegressor(hidden_layer_sizes=16, max_iter=50, random_state=0), 500),
+        (SGDRegressor(learning_rate="constant", eta0=1e-7, max_iter=20, random_state=0), 1e4),
+        (Ridge(fit_intercept=False), 300),
+    ],
+)
+def test_a_model_that_misses_its_own_training_rows_is_not_expected_to_recover(model, offset):
+    X, y = make_friedman1(3000, 5, noise=1, random_state=0)
+    y += offset
+    result = nl.forecast(model, X[:200], y[:200], random_state=0)
+    with warnings.catch_warnings(action="ignore"):
+        misses = model.fit(X[:800], y[:800]).predict(X[800:]) - y[800:]
+    assert result.error_at(800).estimate == pytest.approx(np.sqrt(np.mean(misses**2)), rel=0.15)
 
 
 @pytest.mark.parametrize(
