@@ -41,7 +41,7 @@ JOBS = {
     "more": (range(720), (0.8, 0, 0.08, 0.06, 0.06, 0, 0)),
     "unscaled": (range(60), (0, 0, 0, 0, 0, 0, 1)),
     "set-aside": (range(800, 1500), (0.58, 0.1, 0.15, 0.1, 0.07, 0, 0)),
-    "set-aside-projects": (range(200), (0, 0, 0, 0, 0, 1, 0)),
+    "set-aside-projects": (range(200, 420), (0, 0, 0, 0, 0, 1, 0)),
 }
 FAMILIES = {
     "linear": 0.27,

@@ -1,6 +1,7 @@
 """Gains, chances and plans: closed forms, their agreement with the intervals, and each branch."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -82,15 +83,23 @@ def test_chances_rise_with_the_rows_and_with_an_easier_goal(result):
 
 def test_a_plan_buys_up_to_an_even_chance_and_at_most_doubles(result):
     rows = result.curve.rows
-    for needed, bought in [(1.05, 0.25), (1.6, 0.6), (6, 1)]:
+    for needed, bought in [(1.05, 0.5), (1.6, 0.6), (6, 1)]:
         goal = result.error_at(needed * rows).estimate
         plan = result.plan(goal, price=3)
         assert plan.action == "go on" and type(plan.buy) is int
         assert plan.buy == pytest.approx(bought * rows, rel=0.04)
-        assert plan.total == pytest.approx(max(needed, 1.25) * rows, rel=0.05)
+        assert plan.total == pytest.approx(max(needed, 1.5) * rows, rel=0.05)
         assert plan.cost == 3 * (plan.total - rows)
         assert plan.chance == pytest.approx(result.chance_of(goal, rows=16 * rows))
         assert f"Buy {plan.buy:,} more rows now, at a cost of {3 * plan.buy:,}" in str(plan)
+
+
+def test_a_round_that_passes_an_even_chance_gives_its_own_chance(result):
+    rows = result.curve.rows
+    goal = result.error_at(1.1 * rows).estimate
+    said = re.search(r"enough is (\d+)%", str(result.plan(goal)))
+    assert int(said[1]) == pytest.approx(100 * result.chance_of(goal, rows=1.5 * rows), abs=2)
+    assert "even chance" not in str(result.plan(goal))
 
 
 def test_a_plan_stops_at_the_confidence_asked_for(result):

@@ -11,8 +11,9 @@ from nyqlab.forecasting.answering import words
 from nyqlab.forecasting.answering.words import rounded
 from nyqlab.forecasting.continuing.extrapolation import Continuation
 
-# A round multiplies the rows by at least the first of these, and by at most the second.
-SMALLEST_ROUND, LARGEST_ROUND = 1.25, 2
+# A round multiplies the rows by at least the first of these, and by at most the second. Each
+# round is another chance for luck to say "stop", so smaller ones end too early too often.
+SMALLEST_ROUND, LARGEST_ROUND = 1.5, 2
 # Below this chance, which is that of the interval's low end, a goal is given up.
 LONG_SHOT = 0.05
 # A model that is still no better than guessing on so many rows is given up too.

@@ -94,6 +94,9 @@ class Plan(Decision):
             # Rounded down, or 79.6% would read as 80% and short of 80%.
             short = f"{math.floor(100 * already)}%, short of the {100 * self.confidence:g}%"
             yield f"The chance that the goal is met already is {short} asked for."
+        elif self.buy and self._size_for(0.5) < (later := self._future.curve.rows + self.buy):
+            enough = self._chances[self._sizes <= later].max()
+            yield f"The chance that they are enough is {_odds(enough)}."
         elif self.total < math.inf:
             cost = f", at an extra cost of about {_money(self.cost)}" if self.price != 1 else ""
             yield f"An even chance of success takes about {count(self.total)} rows in all{cost}."
