@@ -125,7 +125,7 @@ def _steepness(X: Floats, targets: Floats) -> Floats:
 def _leave_one_out(kernel: Floats, targets: Floats) -> tuple[Floats, float]:
     """Return the misses and the freedom, at the ridge that makes the targets likeliest."""
     best: tuple[float, float, Floats] = (np.inf, 0.0, kernel)
-    for ridge in RIDGES.tolist():
+    for ridge in map(float, RIDGES):
         root = linalg.cholesky(kernel + ridge * np.eye(len(kernel)), lower=True, check_finite=False)
         whitened = linalg.solve_triangular(root, targets, lower=True, check_finite=False)
         surprise = np.log(linalg.norm(whitened)) + np.log(root.diagonal()).mean()
